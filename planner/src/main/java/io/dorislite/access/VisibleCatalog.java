@@ -2,7 +2,9 @@ package io.dorislite.access;
 
 import io.dorislite.catalog.Accounts;
 import io.dorislite.catalog.Catalog;
+import io.dorislite.catalog.ExternalCatalog;
 import io.dorislite.catalog.Grant.Target;
+import io.dorislite.catalog.Job;
 import io.dorislite.catalog.Privilege;
 import io.dorislite.catalog.RecycleBin;
 import io.dorislite.catalog.StorageCatalog;
@@ -26,6 +28,8 @@ public final class VisibleCatalog {
                                 .filter(view -> rights.sees(Target.of(view.database(), view.name())))
                                 .toList(),
                         rights.has(Privilege.USAGE, Target.EVERYTHING) ? catalog.storage() : StorageCatalog.NONE,
+                        rights.has(Privilege.SELECT, Target.EVERYTHING) ? catalog.externals() : ExternalCatalog.NONE,
+                        Job.NONE,
                         Accounts.NONE,
                         catalog.upgradeDue(),
                         catalog.tables().stream()

@@ -27,7 +27,15 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
     public static final String MAIN = "main";
     public static final Catalog EMPTY = new Catalog(
-            new Namespace(Map.of(), Map.of(), StorageCatalog.NONE, Accounts.NONE, false, List.of()),
+            new Namespace(
+                    Map.of(),
+                    Map.of(),
+                    StorageCatalog.NONE,
+                    ExternalCatalog.NONE,
+                    Job.NONE,
+                    Accounts.NONE,
+                    false,
+                    List.of()),
             new Table[0],
             RecycleBin.EMPTY);
 
@@ -46,6 +54,8 @@ public final class Catalog {
         final Map<String, String> databases;
         final Map<Name, LogicalView> views;
         final StorageCatalog storage;
+        final NamedList<ExternalCatalog> externals;
+        final NamedList<Job> jobs;
         final Accounts accounts;
         final boolean upgradeDue;
         final List<TableDefinition> definitions;
@@ -57,11 +67,15 @@ public final class Catalog {
                 Map<String, String> databases,
                 Map<Name, LogicalView> views,
                 StorageCatalog storage,
+                NamedList<ExternalCatalog> externals,
+                NamedList<Job> jobs,
                 Accounts accounts,
                 boolean upgradeDue,
                 List<TableDefinition> definitions) {
             this.upgradeDue = upgradeDue;
             this.storage = storage;
+            this.externals = externals;
+            this.jobs = jobs;
             this.accounts = accounts;
             this.databases = databases;
             this.views = views;
@@ -103,6 +117,8 @@ public final class Catalog {
             Collection<String> databases,
             Collection<LogicalView> views,
             StorageCatalog storage,
+            NamedList<ExternalCatalog> externals,
+            NamedList<Job> jobs,
             Accounts accounts,
             boolean upgradeDue,
             Collection<Table> tables) {
@@ -116,13 +132,14 @@ public final class Catalog {
         List<TableDefinition> definitions =
                 Arrays.stream(sorted).map(Table::definition).toList();
         return new Catalog(
-                new Namespace(databasesByName, viewsByName, storage, accounts, upgradeDue, definitions),
+                new Namespace(
+                        databasesByName, viewsByName, storage, externals, jobs, accounts, upgradeDue, definitions),
                 sorted,
                 RecycleBin.EMPTY);
     }
 
     private Catalog rebuilt(Collection<String> databases, Collection<LogicalView> views, Collection<Table> newTables) {
-        return of(databases, views, storage(), accounts(), upgradeDue(), newTables)
+        return of(databases, views, storage(), externals(), jobs(), accounts(), upgradeDue(), newTables)
                 .with(recycleBin);
     }
 
@@ -139,7 +156,8 @@ public final class Catalog {
     }
 
     public Catalog withUpgradeDue(boolean due) {
-        return of(databases(), views(), storage(), accounts(), due, tables()).with(recycleBin);
+        return of(databases(), views(), storage(), externals(), jobs(), accounts(), due, tables())
+                .with(recycleBin);
     }
 
     public RecycleBin recycleBin() {
@@ -155,7 +173,25 @@ public final class Catalog {
     }
 
     public Catalog with(StorageCatalog storage) {
-        return of(databases(), views(), storage, accounts(), upgradeDue(), tables())
+        return of(databases(), views(), storage, externals(), jobs(), accounts(), upgradeDue(), tables())
+                .with(recycleBin);
+    }
+
+    public NamedList<ExternalCatalog> externals() {
+        return namespace.externals;
+    }
+
+    public Catalog withExternals(NamedList<ExternalCatalog> externals) {
+        return of(databases(), views(), storage(), externals, jobs(), accounts(), upgradeDue(), tables())
+                .with(recycleBin);
+    }
+
+    public NamedList<Job> jobs() {
+        return namespace.jobs;
+    }
+
+    public Catalog withJobs(NamedList<Job> jobs) {
+        return of(databases(), views(), storage(), externals(), jobs, accounts(), upgradeDue(), tables())
                 .with(recycleBin);
     }
 
@@ -166,11 +202,11 @@ public final class Catalog {
     public Catalog with(Accounts accounts) {
         return Identity.same(accounts, accounts())
                 ? this
-                : of(databases(), views(), storage(), accounts, upgradeDue(), tables())
+                : of(databases(), views(), storage(), externals(), jobs(), accounts, upgradeDue(), tables())
                         .with(recycleBin);
     }
 
-    /** Returns a token that stays the same object until DDL changes a database, view, table, resource, policy or account. */
+    /** Returns a token that stays the same object until DDL changes a name or a definition. */
     public Object schemaIdentity() {
         return namespace;
     }
@@ -357,6 +393,8 @@ public final class Catalog {
                         (before.databases().equals(after.databases()) ? this : after).databases(),
                         (before.views().equals(after.views()) ? this : after).views(),
                         (before.storage().equals(after.storage()) ? this : after).storage(),
+                        (before.externals().equals(after.externals()) ? this : after).externals(),
+                        (before.jobs().equals(after.jobs()) ? this : after).jobs(),
                         (Identity.same(before.accounts(), after.accounts()) ? this : after).accounts(),
                         (before.upgradeDue() == after.upgradeDue() ? this : after).upgradeDue(),
                         byId.values())

@@ -7,14 +7,13 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The resources, storage policies and external catalogs of a database, in the order of their creation. */
-public record StorageCatalog(List<Resource> resources, List<StoragePolicy> policies, List<ExternalCatalog> externals) {
-    public static final StorageCatalog NONE = new StorageCatalog(List.of(), List.of(), List.of());
+/** The resources and storage policies of a database, in the order of their creation. */
+public record StorageCatalog(List<Resource> resources, List<StoragePolicy> policies) {
+    public static final StorageCatalog NONE = new StorageCatalog(List.of(), List.of());
 
     public StorageCatalog {
         resources = List.copyOf(resources);
         policies = List.copyOf(policies);
-        externals = List.copyOf(externals);
     }
 
     public Optional<Resource> findResource(String name) {
@@ -53,14 +52,12 @@ public record StorageCatalog(List<Resource> resources, List<StoragePolicy> polic
 
     /** Adds a resource, or replaces the resource that has the same id. */
     public StorageCatalog with(Resource resource) {
-        return new StorageCatalog(
-                replacing(resources, old -> old.id() == resource.id(), resource), policies, externals);
+        return new StorageCatalog(replacing(resources, old -> old.id() == resource.id(), resource), policies);
     }
 
     /** Adds a policy, or replaces the policy that has the same name. */
     public StorageCatalog with(StoragePolicy policy) {
-        return new StorageCatalog(
-                resources, replacing(policies, old -> Names.same(old.name(), policy.name()), policy), externals);
+        return new StorageCatalog(resources, replacing(policies, old -> Names.same(old.name(), policy.name()), policy));
     }
 
     public void requireUnused(Resource resource) {
@@ -75,42 +72,17 @@ public record StorageCatalog(List<Resource> resources, List<StoragePolicy> polic
     public StorageCatalog without(Resource resource) {
         requireUnused(resource);
         return new StorageCatalog(
-                resources.stream().filter(old -> old.id() != resource.id()).toList(), policies, externals);
+                resources.stream().filter(old -> old.id() != resource.id()).toList(), policies);
     }
 
     public StorageCatalog without(StoragePolicy policy) {
         return new StorageCatalog(
-                resources, policies.stream().filter(old -> !old.equals(policy)).toList(), externals);
-    }
-
-    public Optional<ExternalCatalog> findExternal(String name) {
-        return externals.stream().filter(each -> Names.same(each.name(), name)).findFirst();
-    }
-
-    public ExternalCatalog external(String name) {
-        return findExternal(name)
-                .orElseThrow(() -> ErrorCode.UNKNOWN_OBJECT.exception("Unknown catalog `" + name + "`"
-                        + NameSuggestion.didYouMean(
-                                name,
-                                externals.stream().map(ExternalCatalog::name).toList())));
-    }
-
-    /** Adds an external catalog, or replaces the one that has the same name. */
-    public StorageCatalog with(ExternalCatalog external) {
-        return new StorageCatalog(
-                resources, policies, replacing(externals, old -> Names.same(old.name(), external.name()), external));
-    }
-
-    public StorageCatalog without(ExternalCatalog external) {
-        return new StorageCatalog(
-                resources,
-                policies,
-                externals.stream().filter(old -> old.id() != external.id()).toList());
+                resources, policies.stream().filter(old -> !old.equals(policy)).toList());
     }
 
     /** Deactivates every resource. A backup needs this, so that merely opening it never touches the object store. */
     public StorageCatalog recordedOnly() {
-        return new StorageCatalog(resources.stream().map(Resource::recordedOnly).toList(), policies, externals);
+        return new StorageCatalog(resources.stream().map(Resource::recordedOnly).toList(), policies);
     }
 
     private static <T> List<T> replacing(List<T> items, Predicate<T> replaced, T item) {

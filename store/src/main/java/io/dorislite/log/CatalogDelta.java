@@ -28,7 +28,8 @@ import org.roaringbitmap.RoaringBitmap;
  * reads it. Its size is proportional to the difference, not to the catalog.
  *
  * <pre>
- * delta:     nextId  flags:u8  [accounts]  databases:optional(list(string))  views:optional(list(view))  optional(storage)
+ * delta:     nextId  flags:u8  [accounts]  [list(external)]  [list(job)]
+ *            databases:optional(list(string))  views:optional(list(view))  optional(storage)
  *            list(table)  leftBin:list(id)  enteredBin:list(entry)
  * table:     id  exists:flag  [optional(definition)  nextAutoIncrement:varint  dropped:list(id)  list(partition)]
  * partition: id  optional(name extent policy:optional(string))  version  truncations  list(tablet)
@@ -43,6 +44,9 @@ public final class CatalogDelta {
     static final int UPGRADE_DUE = 1;
 
     static final int HAS_ACCOUNTS = 2;
+    static final int HAS_EXTERNALS = 4;
+    static final int HAS_JOBS = 8;
+    static final int ALL_FLAGS = UPGRADE_DUE | HAS_ACCOUNTS | HAS_EXTERNALS | HAS_JOBS;
 
     private final Encoder out = new Encoder();
     private final List<Catalog.Difference> differences;
@@ -67,10 +71,21 @@ public final class CatalogDelta {
         differences = after.differencesFrom(before);
         out.varuint(nextId);
         boolean hasAccounts = !Identity.same(before.accounts(), after.accounts());
-        out.u8((after.upgradeDue() ? UPGRADE_DUE : 0) | (hasAccounts ? HAS_ACCOUNTS : 0));
+        boolean hasExternals = !before.externals().equals(after.externals());
+        boolean hasJobs = !before.jobs().equals(after.jobs());
+        out.u8((after.upgradeDue() ? UPGRADE_DUE : 0)
+                | (hasAccounts ? HAS_ACCOUNTS : 0)
+                | (hasExternals ? HAS_EXTERNALS : 0)
+                | (hasJobs ? HAS_JOBS : 0));
+        defines = hasAccounts || hasExternals || hasJobs;
         if (hasAccounts) {
-            defines = true;
             AccountsFormat.write(before.accounts(), after.accounts(), out);
+        }
+        if (hasExternals) {
+            out.list(after.externals().all(), external -> DefinitionFormat.write(external, out));
+        }
+        if (hasJobs) {
+            out.list(after.jobs().all(), job -> JobFormat.write(job, out));
         }
         boolean sameSchema = Identity.same(before.schemaIdentity(), after.schemaIdentity());
         if (definitionPresent(!sameSchema && !before.databases().equals(after.databases()))) {

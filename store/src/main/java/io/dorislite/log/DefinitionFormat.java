@@ -1,6 +1,7 @@
 package io.dorislite.log;
 
 import io.dorislite.catalog.Column;
+import io.dorislite.catalog.ExternalCatalog;
 import io.dorislite.catalog.Index;
 import io.dorislite.catalog.KeyModel;
 import io.dorislite.catalog.LogicalView;
@@ -192,6 +193,17 @@ final class DefinitionFormat {
             out.string(read.getKey());
             out.list(read.getValue(), out::string);
         });
+    }
+
+    static void write(ExternalCatalog external, Encoder out) {
+        out.varuint(external.id());
+        out.string(external.name());
+        out.string(external.comment());
+        write(external.properties(), out);
+    }
+
+    static ExternalCatalog readExternal(Decoder in) {
+        return new ExternalCatalog(in.varuint(), in.string(), in.string(), readMap(in));
     }
 
     static LogicalView readView(Decoder in, int version) {

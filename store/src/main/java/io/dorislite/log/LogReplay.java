@@ -2,8 +2,11 @@ package io.dorislite.log;
 
 import io.dorislite.catalog.Accounts;
 import io.dorislite.catalog.Catalog;
+import io.dorislite.catalog.ExternalCatalog;
 import io.dorislite.catalog.Identity;
+import io.dorislite.catalog.Job;
 import io.dorislite.catalog.LogicalView;
+import io.dorislite.catalog.NamedList;
 import io.dorislite.catalog.Partition;
 import io.dorislite.catalog.PartitionList;
 import io.dorislite.catalog.RecycleBin;
@@ -36,6 +39,8 @@ final class LogReplay {
     private List<String> databases = List.of();
     private List<LogicalView> views = List.of();
     private StorageCatalog storage = StorageCatalog.NONE;
+    private NamedList<ExternalCatalog> externals = ExternalCatalog.NONE;
+    private NamedList<Job> jobs = Job.NONE;
     private RecycleBin bin = RecycleBin.EMPTY;
     private long nextId = 1;
     private Accounts accounts = Accounts.NONE;
@@ -73,7 +78,7 @@ final class LogReplay {
     }
 
     Catalog catalog() {
-        return Catalog.of(databases, views, storage, accounts, upgradeDue, tables.values())
+        return Catalog.of(databases, views, storage, externals, jobs, accounts, upgradeDue, tables.values())
                 .with(bin);
     }
 
@@ -97,12 +102,18 @@ final class LogReplay {
         // A manifest is written while commits go on, so it may know of later ids than the first records of its log.
         nextId = Math.max(nextId, in.varuint());
         int flags = version == FormatVersion.FIRST ? CatalogDelta.UPGRADE_DUE : in.u8();
-        if (flags > (CatalogDelta.UPGRADE_DUE | CatalogDelta.HAS_ACCOUNTS)) {
+        if (flags > CatalogDelta.ALL_FLAGS) {
             throw in.damage("it has unknown flags");
         }
         upgradeDue = (flags & CatalogDelta.UPGRADE_DUE) != 0;
         if ((flags & CatalogDelta.HAS_ACCOUNTS) != 0) {
             accounts = AccountsFormat.read(accounts, in);
+        }
+        if ((flags & CatalogDelta.HAS_EXTERNALS) != 0) {
+            externals = externals.holding(in.list(() -> DefinitionFormat.readExternal(in)));
+        }
+        if ((flags & CatalogDelta.HAS_JOBS) != 0) {
+            jobs = jobs.holding(in.list(() -> JobFormat.read(in)));
         }
         if (in.flag()) {
             databases = in.list(in::string);
@@ -111,7 +122,7 @@ final class LogReplay {
             views = in.list(() -> DefinitionFormat.readView(in, version));
         }
         if (in.flag()) {
-            storage = StorageFormat.readStorage(in, version);
+            storage = StorageFormat.readStorage(in);
         }
 
         changed.clear();

@@ -1,6 +1,5 @@
 package io.dorislite.log;
 
-import io.dorislite.catalog.ExternalCatalog;
 import io.dorislite.catalog.Resource;
 import io.dorislite.catalog.StorageCatalog;
 import io.dorislite.catalog.StoragePolicy;
@@ -8,15 +7,13 @@ import io.dorislite.io.ByteRange;
 import io.dorislite.io.Decoder;
 import io.dorislite.io.Encoder;
 import io.dorislite.segment.SegmentLocation;
-import java.util.List;
 import java.util.function.Predicate;
 
 /**
- * Serializes resources, storage policies, external catalogs and the locations of segments.
+ * Serializes resources, storage policies and the locations of segments.
  *
  * <pre>
- * storage:  list(resource)  list(policy)  list(external), which format 1 lacks
- * external: id  name:string  comment:string  properties:map
+ * storage:  list(resource)  list(policy)
  * resource: id  name:string  properties:map  hasKeys:flag  active:flag
  * policy:   name:string  resourceId  fixedTime:flag  seconds:varint
  * location: 0 content:bytes | 1 file:string offset | 2 resourceId object:string crc:i32 file:string list(offset length)
@@ -43,23 +40,13 @@ final class StorageFormat {
             out.flag(policy.fixedTime());
             out.varint(policy.seconds());
         });
-        out.list(storage.externals(), external -> {
-            out.varuint(external.id());
-            out.string(external.name());
-            out.string(external.comment());
-            DefinitionFormat.write(external.properties(), out);
-        });
     }
 
-    static StorageCatalog readStorage(Decoder in, int version) {
+    static StorageCatalog readStorage(Decoder in) {
         return new StorageCatalog(
                 in.list(() ->
                         new Resource(in.varuint(), in.string(), DefinitionFormat.readMap(in), in.flag(), in.flag())),
-                in.list(() -> new StoragePolicy(in.string(), in.varuint(), in.flag(), in.varint())),
-                version == FormatVersion.FIRST
-                        ? List.of()
-                        : in.list(() -> new ExternalCatalog(
-                                in.varuint(), in.string(), in.string(), DefinitionFormat.readMap(in))));
+                in.list(() -> new StoragePolicy(in.string(), in.varuint(), in.flag(), in.varint())));
     }
 
     static void write(SegmentLocation location, Encoder out) {

@@ -1,8 +1,8 @@
 package io.dorislite.command.define;
 
 import io.dorislite.catalog.ExternalCatalog;
+import io.dorislite.catalog.NamedList;
 import io.dorislite.catalog.Names;
-import io.dorislite.catalog.StorageCatalog;
 import io.dorislite.command.Settings;
 import io.dorislite.command.StatementContext;
 import io.dorislite.database.Database;
@@ -52,13 +52,13 @@ public final class CatalogCommands {
     }
 
     void run(Statement.External statement) {
-        StorageCatalog storage = database.catalog().storage();
+        NamedList<ExternalCatalog> externals = database.catalog().externals();
         if (statement instanceof Statement.CreateCatalog create) {
-            if (!create.ifNotExists() || storage.findExternal(create.name()).isEmpty()) {
+            if (!create.ifNotExists() || externals.find(create.name()).isEmpty()) {
                 define(null, create.name(), create.comment(), create.properties());
             }
         } else if (statement instanceof Statement.AlterCatalog alter) {
-            ExternalCatalog old = storage.external(alter.name());
+            ExternalCatalog old = externals.get(alter.name());
             Map<String, String> properties = withSecrets(old, database);
             if (alter.properties().containsKey(URL) && properties.containsKey(PASSWORD)) {
                 properties.put(
@@ -67,15 +67,15 @@ public final class CatalogCommands {
             properties.putAll(alter.properties());
             define(old, old.name(), old.comment(), properties);
         } else if (statement instanceof Statement.DropCatalog drop
-                && (!drop.ifExists() || storage.findExternal(drop.name()).isPresent())) {
-            ExternalCatalog old = storage.external(drop.name());
-            context.alter(catalog -> catalog.with(catalog.storage().without(old)));
+                && (!drop.ifExists() || externals.find(drop.name()).isPresent())) {
+            ExternalCatalog old = externals.get(drop.name());
+            context.alter(catalog -> catalog.withExternals(catalog.externals().without(old)));
             database.catalogSecrets().write(old.id(), Map.of());
         }
     }
 
     private void define(@Nullable ExternalCatalog old, String name, String comment, Map<String, String> properties) {
-        requireUnchanged(database.catalog().storage(), name, old);
+        requireUnchanged(database.catalog().externals(), name, old);
         check(name, properties);
         Map<String, String> shown = new LinkedHashMap<>(properties);
         shown.replaceAll(Redaction::shown);
@@ -86,8 +86,8 @@ public final class CatalogCommands {
         database.catalogSecrets().write(external.id(), secrets);
         try {
             context.alter(catalog -> {
-                requireUnchanged(catalog.storage(), name, old);
-                return catalog.with(catalog.storage().with(external));
+                requireUnchanged(catalog.externals(), name, old);
+                return catalog.withExternals(catalog.externals().with(external));
             });
         } catch (RuntimeException e) {
             database.catalogSecrets().write(external.id(), Map.of());
@@ -98,8 +98,9 @@ public final class CatalogCommands {
         }
     }
 
-    private static void requireUnchanged(StorageCatalog storage, String name, @Nullable ExternalCatalog old) {
-        if (Names.same(name, "internal") || !storage.findExternal(name).equals(Optional.ofNullable(old))) {
+    private static void requireUnchanged(
+            NamedList<ExternalCatalog> externals, String name, @Nullable ExternalCatalog old) {
+        if (Names.same(name, "internal") || !externals.find(name).equals(Optional.ofNullable(old))) {
             throw old == null
                     ? ErrorCode.ALREADY_EXISTS.exception("Catalog `" + name + "` already exists")
                     : ErrorCode.WRITE_CONFLICT.exception("Catalog `" + name + "` was changed by another statement");

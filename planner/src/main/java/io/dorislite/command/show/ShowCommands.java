@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.dorislite.bind.name.AliasFunction;
 import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.Column;
-import io.dorislite.catalog.Grant;
 import io.dorislite.catalog.HiddenDatabases;
 import io.dorislite.catalog.Index;
 import io.dorislite.catalog.LogicalView;
 import io.dorislite.catalog.Names;
-import io.dorislite.catalog.Privilege;
 import io.dorislite.catalog.Table;
 import io.dorislite.command.LazyResult;
 import io.dorislite.command.PartitionHolders;
@@ -85,13 +83,9 @@ public final class ShowCommands {
                         catalog.recycleBin(), context.environment().zone());
             case VARIABLES -> variables(false);
             case GLOBAL_VARIABLES -> variables(true);
-            case CATALOGS ->
-                ServerListings.catalogs(
-                        context.rights().has(Privilege.SELECT, Grant.Target.EVERYTHING)
-                                ? catalog.storage().externals()
-                                : List.of());
+            case CATALOGS -> ServerListings.catalogs(catalog.externals().all());
             case CREATE_CATALOG ->
-                ServerListings.createCatalog(catalog.storage().external(requireNonNull(show.database())));
+                ServerListings.createCatalog(catalog.externals().get(requireNonNull(show.database())));
             case STATUS -> ServerListings.status(context);
             case ENGINES -> ServerListings.engines();
             case CHARACTER_SETS -> ServerListings.characterSets();

@@ -68,7 +68,7 @@ public final class TableFunctions {
 
     private static BindContext.TableSource external(StatementContext context, Map<String, String> name) {
         context.rights().require(Privilege.SELECT, Grant.Target.EVERYTHING);
-        ExternalCatalog catalog = context.database().catalog().storage().external(name.getOrDefault("catalog", ""));
+        ExternalCatalog catalog = context.database().catalog().externals().get(name.getOrDefault("catalog", ""));
         JdbcSource source = CatalogCommands.source(catalog, context.database());
         String schema = name.get("schema");
         String tableName = name.get("table");

@@ -59,6 +59,10 @@ final class DefinitionParser {
             return new FunctionParser(tokens, queries.expressions()).create();
         } else if (tokens.accept("MATERIALIZED", "VIEW")) {
             return createMaterializedView(false);
+        } else if (tokens.accept("CATALOG")) {
+            boolean ifNotExists = ifNotExists();
+            return new Statement.CreateCatalog(
+                    catalogName(), ifNotExists, tables.optionalComment(), catalogProperties());
         } else if (tokens.accept("INDEX")) {
             return new AlterParser(tokens, tables).createIndex();
         } else if (tokens.accept("VIEW")) {
@@ -90,6 +94,15 @@ final class DefinitionParser {
 
     private boolean ifExists() {
         return tokens.accept("IF", "EXISTS");
+    }
+
+    private String catalogName() {
+        return tokens.nameOrString("a name");
+    }
+
+    private Map<String, String> catalogProperties() {
+        tokens.expect("PROPERTIES");
+        return tokens.properties();
     }
 
     private Statement alterView() {
@@ -215,6 +228,10 @@ final class DefinitionParser {
         if (tokens.accept("CATALOG", "RECYCLE", "BIN")) {
             return new RecycleBinParser(tokens).purge();
         }
+        if (tokens.accept("CATALOG")) {
+            boolean ifExists = ifExists();
+            return new Statement.DropCatalog(catalogName(), ifExists);
+        }
         if (tokens.accept("INDEX")) {
             return new AlterParser(tokens, tables).dropIndex();
         }
@@ -250,6 +267,11 @@ final class DefinitionParser {
         }
         if (tokens.accept("VIEW")) {
             return alterView();
+        }
+        if (tokens.accept("CATALOG")) {
+            String name = catalogName();
+            tokens.expect("SET");
+            return new Statement.AlterCatalog(name, catalogProperties());
         }
         if (!tokens.accept("TABLE")) {
             throw unknownObject("ALTER");

@@ -5,7 +5,7 @@ import io.dorislite.sql.ast.TableName;
 import java.util.List;
 import java.util.Map;
 
-/** Reads the statements about what lies outside the database: resources, storage policies and external catalogs. */
+/** Reads the statements about tiered storage: resources, storage policies and the policies of partitions. */
 final class TierParser {
     private final TokenStream tokens;
 
@@ -15,18 +15,10 @@ final class TierParser {
 
     /** Whether the object after CREATE, ALTER or DROP is one of these. */
     boolean atObject() {
-        return (tokens.at("CATALOG") && !tokens.at("CATALOG", "RECYCLE", "BIN"))
-                || tokens.at("RESOURCE")
-                || tokens.at("EXTERNAL", "RESOURCE")
-                || tokens.at("STORAGE", "POLICY");
+        return tokens.at("RESOURCE") || tokens.at("EXTERNAL", "RESOURCE") || tokens.at("STORAGE", "POLICY");
     }
 
     Statement create() {
-        if (tokens.accept("CATALOG")) {
-            boolean ifNotExists = tokens.accept("IF", "NOT", "EXISTS");
-            return new Statement.CreateCatalog(
-                    name(), ifNotExists, tokens.accept("COMMENT") ? tokens.string("a comment") : "", properties());
-        }
         boolean isPolicy = acceptObject();
         boolean ifNotExists = tokens.accept("IF", "NOT", "EXISTS");
         return isPolicy
@@ -35,21 +27,12 @@ final class TierParser {
     }
 
     Statement alter() {
-        if (tokens.accept("CATALOG")) {
-            String name = name();
-            tokens.expect("SET");
-            return new Statement.AlterCatalog(name, properties());
-        }
         return acceptObject()
                 ? new Statement.AlterPolicy(name(), properties())
                 : new Statement.AlterResource(name(), properties());
     }
 
     Statement drop() {
-        if (tokens.accept("CATALOG")) {
-            boolean ifExists = tokens.accept("IF", "EXISTS");
-            return new Statement.DropCatalog(name(), ifExists);
-        }
         boolean isPolicy = acceptObject();
         boolean ifExists = tokens.accept("IF", "EXISTS");
         return isPolicy ? new Statement.DropPolicy(name(), ifExists) : new Statement.DropResource(name(), ifExists);
