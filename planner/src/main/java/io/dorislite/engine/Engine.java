@@ -31,6 +31,7 @@ import io.dorislite.exec.aggregate.AggregateMerger;
 import io.dorislite.function.BoundScalar;
 import io.dorislite.io.Disk;
 import io.dorislite.optimize.QueryPlanner;
+import io.dorislite.segment.SegmentSource;
 import io.dorislite.sql.ast.Relation;
 import io.dorislite.sql.template.ParseCache;
 import io.dorislite.vector.Batch;
@@ -51,7 +52,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An open database with its planner, views and threads. All of this JVM's sessions on the database share one engine. */
 final class Engine implements EngineServices {
-    /** The open engines, by canonical path, disk or in-memory name. This map's monitor also guards {@link #references}. */
+    /** The open engines, by canonical path, disk, source of segments or in-memory name. This map's monitor also guards {@link #references}. */
     private static final Map<Object, Engine> OPEN = new HashMap<>();
 
     private final Object key;
@@ -99,7 +100,9 @@ final class Engine implements EngineServices {
                 ? Database.open(directory, storage, AggregateMerger::new, maintenance)
                 : key instanceof Disk disk
                         ? Database.open(disk, storage, AggregateMerger::new, maintenance)
-                        : Database.inMemory(storage, AggregateMerger::new, maintenance);
+                        : key instanceof SegmentSource source
+                                ? Database.ofSnapshots(source, storage, AggregateMerger::new, maintenance)
+                                : Database.inMemory(storage, AggregateMerger::new, maintenance);
         this.planner = new QueryPlanner(database.mergers());
         this.clock = storage.clock();
         this.partitions =
@@ -176,6 +179,10 @@ final class Engine implements EngineServices {
 
     static Engine acquire(Disk disk, UrlOptions options) {
         return acquireByKey(disk, options);
+    }
+
+    static Engine acquire(SegmentSource source, UrlOptions options) {
+        return acquireByKey(source, options);
     }
 
     static Engine acquireInMemory(String name, UrlOptions options) {

@@ -34,6 +34,7 @@ import io.dorislite.file.io.FilePolicy;
 import io.dorislite.function.BoundScalar;
 import io.dorislite.function.Environment;
 import io.dorislite.io.Disk;
+import io.dorislite.segment.SegmentSource;
 import io.dorislite.sql.ast.Statement;
 import io.dorislite.type.DataType;
 import io.dorislite.type.value.Value;
@@ -92,7 +93,7 @@ public final class Session implements AutoCloseable {
 
     private Session(Engine engine, UrlOptions options) {
         this.engine = engine;
-        this.openedReadOnly = options.readOnly();
+        this.openedReadOnly = options.readOnly() || engine.database().isReadOnly();
         this.variables =
                 Variables.initial(options.zone()).withDefaults(options.limits()).withDefaults(engine.globalLimits());
         this.transactions = new Transactions(engine.database(), this::variables);
@@ -125,6 +126,20 @@ public final class Session implements AutoCloseable {
     public static Session open(Disk disk, Map<String, String> options) {
         UrlOptions checked = UrlOptions.of(options);
         return ErrorBoundary.coded(() -> new Session(Engine.acquire(disk, checked), checked));
+    }
+
+    /** Opens or joins the read-only database over a source of segments, which is empty until {@link #load} is called. */
+    public static Session open(SegmentSource source, Map<String, String> options) {
+        UrlOptions checked = UrlOptions.of(options);
+        return ErrorBoundary.coded(() -> new Session(Engine.acquire(source, checked), checked));
+    }
+
+    /**
+     * Gives a read-only database the catalog of a {@link io.dorislite.log.CatalogSnapshot}, for all its sessions. Open
+     * results and transactions keep the catalog that they have.
+     */
+    public void load(byte[] snapshot) {
+        runLocked(() -> engine.database().load(List.of(snapshot)));
     }
 
     /** Opens or joins an in-memory database. A named one lives until SHUTDOWN; an unnamed one ends with this session. */

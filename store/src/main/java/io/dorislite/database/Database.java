@@ -23,10 +23,13 @@ import io.dorislite.io.SpillSpace;
 import io.dorislite.log.Snapshot;
 import io.dorislite.memory.MemoryBudget;
 import io.dorislite.schedule.Scheduler;
+import io.dorislite.segment.SegmentSource;
 import io.dorislite.table.Merger;
 import io.dorislite.table.Mergers;
+import io.dorislite.tier.SourceCache;
 import io.dorislite.tier.Tiering;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -34,7 +37,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The entry point to the store: an open database, in a directory or in memory. Thread-safe. */
+/** The entry point to the store: an open database, in a directory, in memory or read from snapshots. Thread-safe. */
 public final class Database implements AutoCloseable {
     private final Disk disk;
     private final MemoryBudget budget;
@@ -45,13 +48,15 @@ public final class Database implements AutoCloseable {
     private final Compactor compactor;
     private final Tiering tiering;
     private final PrivateFile catalogSecrets;
+    private final @Nullable SourceCache sourceCache;
 
     private Database(
             Disk disk,
             DatabaseOptions options,
             MemoryBudget budget,
             Merger.Factory sketchMergers,
-            ViewMaintenance maintenance) {
+            ViewMaintenance maintenance,
+            @Nullable SegmentSource source) {
         this.disk = disk;
         this.budget = budget;
         mergers = new Mergers(sketchMergers);
@@ -61,6 +66,13 @@ public final class Database implements AutoCloseable {
         compactor = new Compactor(committer, scheduler);
         tiering = new Tiering(committer, compactor, scheduler, disk, options.tiering(), options.cacheLimit());
         catalogSecrets = new PrivateFile(disk instanceof LocalDisk files ? files.directory() : null, "catalog-secrets");
+        if (source != null) {
+            committer.log().makeReadOnly();
+            committer.log().segments().attach(source);
+        }
+        sourceCache = source == null || source.connections() == 0
+                ? null
+                : new SourceCache(source, committer.log().segments(), options.cacheLimit());
         committer.listen(compactor::consider);
         tiering.claimObjects();
         if (!waitsForWriter()) {
@@ -75,10 +87,10 @@ public final class Database implements AutoCloseable {
 
     /**
      * Returns whether background jobs must wait for the first write. They must in a backup and in a database of an
-     * older format, since merely reading those must not change their files.
+     * older format, since merely reading those must not change their files. In a read-only one they wait for ever.
      */
     public boolean waitsForWriter() {
-        return openedAsBackup() || catalog().upgradeDue();
+        return isReadOnly() || openedAsBackup() || catalog().upgradeDue();
     }
 
     /** Starts compaction and tiering, if they were held back until the first write; see {@link #waitsForWriter}. */
@@ -97,7 +109,7 @@ public final class Database implements AutoCloseable {
     public static Database open(
             Disk disk, DatabaseOptions options, Merger.Factory mergers, ViewMaintenance maintenance) {
         try {
-            return new Database(disk, options, new MemoryBudget(options.memoryLimit()), mergers, maintenance);
+            return new Database(disk, options, new MemoryBudget(options.memoryLimit()), mergers, maintenance, null);
         } catch (RuntimeException | Error e) {
             disk.close();
             throw e;
@@ -112,7 +124,35 @@ public final class Database implements AutoCloseable {
                 options,
                 budget,
                 mergers,
-                maintenance);
+                maintenance,
+                null);
+    }
+
+    /**
+     * Opens a read-only database, which has no directory, lock or background work. It is empty until it is given a
+     * catalog with {@link #load}. The source is not closed with it.
+     */
+    public static Database ofSnapshots(
+            SegmentSource source, DatabaseOptions options, Merger.Factory mergers, ViewMaintenance maintenance) {
+        return new Database(
+                new MemoryDisk(bytes -> {}),
+                options,
+                new MemoryBudget(options.memoryLimit()),
+                mergers,
+                maintenance,
+                source);
+    }
+
+    public boolean isReadOnly() {
+        return committer.log().isReadOnly();
+    }
+
+    /**
+     * Applies {@link io.dorislite.log.CatalogSnapshot}s to a read-only database, in order and as one step. Open
+     * snapshots and transactions keep their catalogs.
+     */
+    public void load(List<byte[]> snapshots) {
+        committer.log().load(snapshots);
     }
 
     public MemoryBudget budget() {
@@ -248,7 +288,8 @@ public final class Database implements AutoCloseable {
     @Override
     public void close() {
         try (disk;
-                spillSpace) {
+                spillSpace;
+                sourceCache) {
             tiering.close();
             scheduler.close();
             committer.log().close();

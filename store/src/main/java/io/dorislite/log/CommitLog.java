@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -86,6 +87,7 @@ public final class CommitLog {
     private volatile long checkpointAt;
     private volatile @Nullable DatabaseException failure;
     private volatile boolean closed;
+    private volatile boolean readOnly;
 
     /** Recovers the database on the disk, or creates one if the disk has none. */
     public CommitLog(Disk disk, MemoryBudget budget) {
@@ -149,6 +151,41 @@ public final class CommitLog {
             }
         }
         files.tryDeleteUnused();
+    }
+
+    /** Refuses all commits from now on. The catalog then changes only through {@link #load}. */
+    public void makeReadOnly() {
+        readOnly = true;
+    }
+
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    /** Applies {@link CatalogSnapshot}s to a read-only database, and shows readers the result. A failure changes nothing. */
+    public void load(List<byte[]> encoded) {
+        synchronized (lock) {
+            requireOpen();
+            if (!readOnly) {
+                throw new IllegalStateException("A database that commits cannot load a snapshot");
+            }
+            CatalogSnapshot loaded = CatalogSnapshot.decode(segments, head.catalog(), encoded);
+            Set<Segment> kept = loaded.catalog().segments().collect(Collectors.toSet());
+            logMemory.resize(kept.stream()
+                    .filter(segment -> segment.location() instanceof SegmentLocation.InMemory)
+                    .mapToLong(Segment::bytes)
+                    .sum());
+            CatalogVersion version = new CatalogVersion(loaded.catalog(), head.sequence() + 1);
+            head.catalog()
+                    .segments()
+                    .filter(segment -> !kept.contains(segment))
+                    .forEach(segment -> snapshots.retire(segment, version.sequence()));
+            nextId.accumulateAndGet(loaded.nextId(), Math::max);
+            head = version;
+            durable = version.sequence();
+            publish(version);
+        }
+        snapshots.trySweep();
     }
 
     public boolean openedAsBackup() {
@@ -401,6 +438,9 @@ public final class CommitLog {
 
     void requireWritable() {
         requireOpen();
+        if (readOnly) {
+            throw ErrorCode.READ_ONLY.exception("The database is read-only");
+        }
         DatabaseException cause = failure;
         if (cause != null) {
             throw ErrorCode.IO_FAILURE.exception(
@@ -542,7 +582,7 @@ public final class CommitLog {
     public void close() {
         synchronized (checkpointer) {
             try {
-                if (!closed && failure == null && !checkpointer.hasOlderFormat()) {
+                if (!closed && !readOnly && failure == null && !checkpointer.hasOlderFormat()) {
                     checkpointer.checkpoint(false);
                 }
             } catch (DatabaseException | OutOfMemoryError e) {

@@ -29,10 +29,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Rebuilds the catalog during recovery, by applying the manifest's {@link CatalogDelta} and then those of the log. */
+/**
+ * Rebuilds a catalog by applying {@link CatalogDelta}s: during recovery the manifest's and then the log's, and in a
+ * read-only database those of {@link CatalogSnapshot}s.
+ */
 final class LogReplay {
     private final SegmentStore segments;
     private final Map<Long, Table> tables = new HashMap<>();
@@ -55,8 +59,41 @@ final class LogReplay {
     /** The segments that the current delta may move into or out of the recycle bin, by id. Filled on first use. */
     private final Map<Long, Segment> movable = new HashMap<>();
 
+    private Function<Decoder, SegmentLocation> locations = StorageFormat::readLocation;
+
+    /** The segments from before {@link #clear}, by id. Reusing their handles keeps their pages in the cache. */
+    private final Map<Long, Segment> reusable = new HashMap<>();
+
     LogReplay(SegmentStore segments) {
         this.segments = segments;
+    }
+
+    private LogReplay(SegmentStore segments, Catalog start) {
+        this(segments);
+        reset(start);
+    }
+
+    static LogReplay ofSnapshots(SegmentStore segments, Catalog start) {
+        LogReplay replay = new LogReplay(segments, start);
+        replay.locations = StorageFormat::readSnapshotLocation;
+        return replay;
+    }
+
+    private void reset(Catalog start) {
+        tables.clear();
+        start.tables().forEach(table -> tables.put(table.id(), table));
+        databases = start.databases();
+        views = start.views();
+        storage = start.storage();
+        accounts = start.accounts();
+        upgradeDue = start.upgradeDue();
+        bin = start.recycleBin();
+    }
+
+    /** Starts again from the empty catalog. */
+    void clear() {
+        catalog().segments().forEach(segment -> reusable.put(segment.id(), segment));
+        reset(Catalog.EMPTY);
     }
 
     /**
@@ -64,10 +101,7 @@ final class LogReplay {
      * invalid, so a statement that produces such a definition must fail instead.
      */
     static void dryRun(SegmentStore segments, Catalog before, Encoder delta) {
-        LogReplay replay = new LogReplay(segments);
-        before.tables().forEach(table -> replay.tables.put(table.id(), table));
-        replay.views = before.views();
-        replay.bin = before.recycleBin();
+        LogReplay replay = new LogReplay(segments, before);
         try {
             replay.apply(new Decoder(delta.array(), 0, delta.size(), "that would be written"), FormatVersion.CURRENT);
             replay.catalog();
@@ -80,6 +114,28 @@ final class LogReplay {
     Catalog catalog() {
         return Catalog.of(databases, views, storage, externals, jobs, accounts, upgradeDue, tables.values())
                 .with(bin);
+    }
+
+    /** Returns the catalog. If only rows have changed since {@code earlier}, it has that one's schema, so cached plans stay valid. */
+    Catalog catalogSharing(Catalog earlier) {
+        boolean sameSchema = databases.equals(earlier.databases())
+                && views.equals(earlier.views())
+                && storage.equals(earlier.storage())
+                && Identity.same(accounts, earlier.accounts())
+                && upgradeDue == earlier.upgradeDue()
+                && tables.size() == earlier.tables().size()
+                && earlier.tables().stream()
+                        .allMatch(old -> tables.containsKey(old.id())
+                                && Identity.same(
+                                        old.definition(), tables.get(old.id()).definition()));
+        if (!sameSchema) {
+            return catalog();
+        }
+        Catalog result = earlier.with(bin);
+        for (Table table : tables.values()) {
+            result = Identity.same(table, earlier.table(table.id())) ? result : result.with(table);
+        }
+        return result;
     }
 
     long nextId() {
@@ -227,16 +283,11 @@ final class LogReplay {
     private Rowset readRowset(List<Rowset> old, Decoder in) {
         long id = in.varuint();
         Rowset rowset = in.flag()
-                ? new Rowset(segments.open(
-                        id, in.count(Segment.MAX_ROWS), in.varuint(), in.varuint(), StorageFormat.readLocation(in)))
+                ? new Rowset(readSegment(id, in))
                 : old.stream()
                         .filter(candidate -> candidate.id() == id)
                         .findFirst()
                         .orElseGet(() -> movedRowset(id, in));
-        if (rowset.segment().location() instanceof SegmentLocation.InMemory inline
-                && inline.bytes().length != rowset.segment().bytes()) {
-            throw in.damage("segment " + id + " is not of the size that it gives");
-        }
         if (!in.flag()) {
             return rowset;
         }
@@ -247,6 +298,20 @@ final class LogReplay {
             throw in.damage("a delete bitmap is unreadable");
         }
         return rowset.without(deleted);
+    }
+
+    private Segment readSegment(long id, Decoder in) {
+        Segment segment =
+                segments.open(id, in.count(Segment.MAX_ROWS), in.varuint(), in.varuint(), locations.apply(in));
+        if (segment.location() instanceof SegmentLocation.InMemory inline && inline.bytes().length != segment.bytes()) {
+            throw in.damage("segment " + id + " is not of the size that it gives");
+        }
+        Segment earlier = reusable.get(id);
+        if (earlier == null || !earlier.isCopyOf(segment)) {
+            return segment;
+        }
+        earlier.moveTo(segment.location());
+        return earlier;
     }
 
     private static <T> T known(@Nullable T object, Decoder in) {

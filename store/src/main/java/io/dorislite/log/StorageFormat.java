@@ -17,12 +17,14 @@ import java.util.function.Predicate;
  * resource: id  name:string  properties:map  hasKeys:flag  active:flag
  * policy:   name:string  resourceId  fixedTime:flag  seconds:varint
  * location: 0 content:bytes | 1 file:string offset | 2 resourceId object:string crc:i32 file:string list(offset length)
+ *           | 3 object:string offset
  * </pre>
  */
 final class StorageFormat {
     private static final int IN_MEMORY = 0;
     private static final int IN_FILE = 1;
     private static final int IN_OBJECT = 2;
+    private static final int IN_SOURCE = 3;
 
     private StorageFormat() {}
 
@@ -64,6 +66,10 @@ final class StorageFormat {
                 out.varuint(range.offset());
                 out.varuint(range.length());
             });
+        } else if (location instanceof SegmentLocation.InSource place) {
+            out.u8(IN_SOURCE);
+            out.string(place.object());
+            out.varuint(place.offset());
         } else {
             out.u8(IN_MEMORY);
             out.bytes(((SegmentLocation.InMemory) location).bytes());
@@ -81,6 +87,15 @@ final class StorageFormat {
                         in.i32(),
                         name(in, Manifest::isOwnFile),
                         in.list(() -> new ByteRange(in.varuint(), in.count())));
+        };
+    }
+
+    /** Reads a location in a {@link CatalogSnapshot}, which cannot name a file of a directory. */
+    static SegmentLocation readSnapshotLocation(Decoder in) {
+        return switch (in.u8()) {
+            case IN_MEMORY -> new SegmentLocation.InMemory(in.bytes());
+            case IN_SOURCE -> new SegmentLocation.InSource(in.string(), in.varuint());
+            default -> throw in.damage("it gives a segment a place that only its own database can read");
         };
     }
 

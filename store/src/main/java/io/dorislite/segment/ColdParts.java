@@ -30,6 +30,9 @@ public final class ColdParts {
 
     private static final int SEQUENTIAL_AHEAD_BYTES = 4 << 20;
 
+    /** How much of its end is fetched at once from a segment whose metadata is not kept locally. */
+    private static final int METADATA_BYTES = 256 << 10;
+
     private ColdParts() {}
 
     /** The ranges that planning and zone-map pruning read: the footer, the directory and all column metadata. */
@@ -70,9 +73,10 @@ public final class ColdParts {
         add(column.extra(ColumnMetadata.Extra.DICTIONARY), parts);
     }
 
-    /** Starts to fetch parts into the file cache, and returns the requests. Returns none if the segment is not cold. */
+    /** Starts to fetch parts into the file cache, and returns the requests. Returns none if the segment is local. */
     public static List<CompletableFuture<?>> fetch(Segment segment, Collection<ByteRange> parts) {
-        if (!(segment.location() instanceof SegmentLocation.InObject place)) {
+        SegmentLocation.Remote place = segment.remotePlace();
+        if (place == null) {
             return List.of();
         }
         int gap = (int) Math.max(LEAST_GAP_BYTES, Math.min(MOST_GAP_BYTES, segment.bytes() / GAP_DIVISOR));
@@ -81,10 +85,19 @@ public final class ColdParts {
                 .fetch(
                         place,
                         parts.stream()
+                                .filter(part -> part.offset() >= 0
+                                        && part.end() <= segment.bytes()
+                                        && !segment.isCached(part.offset()))
                                 .filter(part ->
-                                        part.offset() >= 0 && part.end() <= segment.bytes() && place.keptAt(part) < 0)
+                                        !(place instanceof SegmentLocation.InObject cold) || cold.keptAt(part) < 0)
                                 .toList(),
                         gap);
+    }
+
+    /** Starts to fetch the end of a segment, which has its footer, its directory and most of its column metadata. */
+    static void fetchMetadata(Segment segment) {
+        int length = (int) Math.min(segment.bytes(), Math.min(METADATA_BYTES, aheadBytes(segment)));
+        fetch(segment, List.of(new ByteRange(segment.bytes() - length, length)));
     }
 
     public static long aheadBytes(Segment segment) {
@@ -92,7 +105,7 @@ public final class ColdParts {
     }
 
     /** If the file cache lacks page {@code first}, fetches that page and the following pages of its column. */
-    static void readAhead(Segment segment, SegmentLocation.InObject place, ColumnMetadata column, int first) {
+    static void readAhead(Segment segment, SegmentLocation.Remote place, ColumnMetadata column, int first) {
         ColdStore cold = segment.store().cold();
         List<ColumnMetadata.DataPage> pages = column.pages();
         if (cold.has(place, range(pages.get(first).part()))) {

@@ -29,6 +29,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -99,8 +100,26 @@ public final class Segment implements PartReader {
         return written;
     }
 
+    /** Whether two handles stand for the same bytes. The id alone does not tell, as a restored database uses ids again. */
+    public boolean isCopyOf(Segment other) {
+        return id == other.id && rows == other.rows && bytes == other.bytes && written == other.written;
+    }
+
     public boolean isCold() {
         return location instanceof SegmentLocation.InObject;
+    }
+
+    /** Whether reading the segment takes requests, so that its parts should be prefetched. */
+    public boolean isRemote() {
+        return remotePlace() != null;
+    }
+
+    SegmentLocation.@Nullable Remote remotePlace() {
+        return location instanceof SegmentLocation.Remote place
+                        && (place instanceof SegmentLocation.InObject
+                                || store.source().connections() > 0)
+                ? place
+                : null;
     }
 
     public SegmentLocation location() {
@@ -128,7 +147,7 @@ public final class Segment implements PartReader {
     /** Passes all bytes to the sink. A cold segment bypasses the file cache, and is checksummed at the end. */
     public <E extends Exception> void copyTo(ByteSink<E> sink, Cancellation cancellation) throws E {
         SegmentLocation source = location;
-        int step = source instanceof SegmentLocation.InObject ? COPIED_COLD_BYTES : COPIED_BYTES;
+        int step = isRemote() ? COPIED_COLD_BYTES : COPIED_BYTES;
         CRC32C checksum = new CRC32C();
         for (long offset = 0; offset < bytes; offset += step) {
             cancellation.check();
@@ -240,8 +259,11 @@ public final class Segment implements PartReader {
     public void verify(Cancellation cancellation) {
         evict();
         requireFile();
+        SegmentLocation.Remote remote = remotePlace();
+        if (remote != null) {
+            store.cold().forget(remote);
+        }
         if (location instanceof SegmentLocation.InObject place) {
-            store.cold().forget(place);
             verifyKeptRanges(place, cancellation);
         }
         for (ColumnDirectory.Entry entry : entries()) {
@@ -335,10 +357,22 @@ public final class Segment implements PartReader {
 
     @Override
     public void readAhead(ColumnMetadata column, int page) {
-        if (location instanceof SegmentLocation.InObject place
-                && !cached.containsKey(column.pages().get(page).part().offset())) {
+        SegmentLocation.Remote place = remotePlace();
+        if (place != null && !cached.containsKey(column.pages().get(page).part().offset())) {
             ColdParts.readAhead(this, place, column, page);
         }
+    }
+
+    @Override
+    public void prefetch(Stream<Part> parts) {
+        if (isRemote()) {
+            ColdParts.fetch(this, parts.map(ColdParts::range).toList());
+        }
+    }
+
+    /** Whether the page cache holds the part that starts at this offset. */
+    boolean isCached(long offset) {
+        return cached.containsKey(offset);
     }
 
     private ColumnDirectory block(ColumnDirectory.Entry listed) {
@@ -352,6 +386,10 @@ public final class Segment implements PartReader {
             return as(ColumnDirectory.class, entry.use());
         }
         int tailBytes = tailBytes();
+        if (location instanceof SegmentLocation.InSource && isRemote()) {
+            ColdParts.fetchMetadata(this);
+            tailBytes = Footer.BYTES; // The range cache serves only what ends with its own checksum.
+        }
         byte[] tail = read(bytes - tailBytes, tailBytes);
         int footerStart = tailBytes - Footer.BYTES;
         Footer footer = Footer.read(Arrays.copyOfRange(tail, footerStart, tailBytes), describe());
@@ -428,13 +466,25 @@ public final class Segment implements PartReader {
             try {
                 return place instanceof SegmentLocation.InFile file
                         ? store.disk().read(file.file(), file.offset() + offset, length)
-                        : readCold((SegmentLocation.InObject) place, new ByteRange(offset, length), copying);
+                        : place instanceof SegmentLocation.InSource named
+                                ? readSource(named, new ByteRange(offset, length), copying)
+                                : readCold((SegmentLocation.InObject) place, new ByteRange(offset, length), copying);
             } catch (DatabaseException e) {
                 if (location.equals(place)) {
                     throw e;
                 }
             }
         }
+    }
+
+    private byte[] readSource(SegmentLocation.InSource place, ByteRange range, @Nullable Cancellation copying) {
+        if (range.length() == 0) {
+            return new byte[0];
+        }
+        return copying == null && isRemote()
+                ? store.cold().readPart(place, range)
+                : store.source()
+                        .read(place.object(), place.inObject(range), copying == null ? new Cancellation() : copying);
     }
 
     private byte[] readCold(SegmentLocation.InObject place, ByteRange range, @Nullable Cancellation copying) {
@@ -460,6 +510,9 @@ public final class Segment implements PartReader {
     }
 
     private String describe() {
+        if (location instanceof SegmentLocation.InSource place) {
+            return store.source().describe(place.object());
+        }
         return location instanceof SegmentLocation.InObject place
                 ? store.cold().describe(place) + ", or its metadata in "
                         + store.disk().describe(place.file()) + ","
@@ -467,6 +520,9 @@ public final class Segment implements PartReader {
     }
 
     private String fileName() {
+        if (location instanceof SegmentLocation.InSource place) {
+            return place.object();
+        }
         return location instanceof SegmentLocation.InFile file
                 ? file.file()
                 : location instanceof SegmentLocation.InObject place ? place.file() : "log";

@@ -18,6 +18,7 @@ public final class SegmentStore {
     private final MemoryBudget budget;
     private final PageCache cache;
     private volatile @Nullable ColdStore cold;
+    private volatile @Nullable SegmentSource source;
 
     public SegmentStore(Disk disk, MemoryBudget budget) {
         this.disk = disk;
@@ -50,6 +51,15 @@ public final class SegmentStore {
     /** Supplies the reader of cold segments. It must be called before any cold segment is read. */
     public void attach(ColdStore store) {
         cold = store;
+    }
+
+    /** Supplies the objects that {@link SegmentLocation.InSource} names. A remote source also needs a {@link ColdStore}. */
+    public void attach(SegmentSource objects) {
+        source = objects;
+    }
+
+    SegmentSource source() {
+        return requireNonNull(source);
     }
 
     ColdStore cold() {

@@ -9,6 +9,7 @@ import io.dorislite.io.Decoder;
 import io.dorislite.s3.StoreDownException;
 import io.dorislite.segment.ColdStore;
 import io.dorislite.segment.SegmentLocation;
+import io.dorislite.segment.SegmentSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,10 +23,11 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads cold segments from their object stores through the {@link FileCache}, and prefetches for scans. Each resource
+ * Reads remote segments from their sources through the {@link FileCache}, and prefetches for scans. Each resource
  * has its own thread pool, so a store that is down does not delay reads from another.
  */
 final class ColdReader implements ColdStore, AutoCloseable {
@@ -33,7 +35,8 @@ final class ColdReader implements ColdStore, AutoCloseable {
     private static final int AHEAD_DIVISOR = 4;
     private static final long MOST_AHEAD_BYTES = 128 << 20;
 
-    private final ResourceConnections connections;
+    private final Function<SegmentLocation.Remote, SegmentSource> sources;
+    private final Function<SegmentLocation.Remote, String> descriptions;
     private final FileCache cache;
     private final Cancellation closing = new Cancellation();
     private final Map<Long, ThreadPoolExecutor> pools = new HashMap<>();
@@ -43,7 +46,7 @@ final class ColdReader implements ColdStore, AutoCloseable {
 
     /** One ranged GET, run by whichever thread gets to it first: a pool thread, or a reader that needs it now. */
     private final class Fetch implements Runnable {
-        final ResourceConnection connection;
+        final SegmentSource connection;
         final ObjectRanges.Range range;
         final AtomicBoolean taken = new AtomicBoolean();
         final CompletableFuture<byte[]> content = new CompletableFuture<>();
@@ -51,7 +54,7 @@ final class ColdReader implements ColdStore, AutoCloseable {
         /** A future without the bytes, so that a scan which only waits for the prefetch does not retain them. */
         final CompletableFuture<?> done = content.thenRun(() -> {});
 
-        Fetch(ResourceConnection connection, ObjectRanges.Range range) {
+        Fetch(SegmentSource connection, ObjectRanges.Range range) {
             this.connection = connection;
             this.range = range;
         }
@@ -72,13 +75,18 @@ final class ColdReader implements ColdStore, AutoCloseable {
         }
     }
 
-    ColdReader(ResourceConnections connections, FileCache cache) {
-        this.connections = connections;
+    ColdReader(
+            Function<SegmentLocation.Remote, SegmentSource> sources,
+            Function<SegmentLocation.Remote, String> descriptions,
+            FileCache cache) {
+        this.sources = sources;
+        this.descriptions = descriptions;
         this.cache = cache;
     }
 
     @Override
-    public byte[] readPart(SegmentLocation.InObject place, ByteRange part) {
+    public byte[] readPart(SegmentLocation.Remote place, ByteRange inSegment) {
+        ByteRange part = place.inObject(inSegment);
         // Check pending fetches before the cache, because a fetch fills the cache before it stops being pending.
         Fetch fetch = pendingFor(place, part);
         byte[] cached = cache.read(place.object(), part);
@@ -108,21 +116,22 @@ final class ColdReader implements ColdStore, AutoCloseable {
     }
 
     @Override
-    public byte[] readThrough(SegmentLocation.InObject place, ByteRange range, Cancellation cancellation) {
-        return connections.of(place.resourceId()).read(place.object(), range, cancellation);
+    public byte[] readThrough(SegmentLocation.Remote place, ByteRange range, Cancellation cancellation) {
+        return sources.apply(place).read(place.object(), place.inObject(range), cancellation);
     }
 
     @Override
-    public boolean has(SegmentLocation.InObject place, ByteRange part) {
+    public boolean has(SegmentLocation.Remote place, ByteRange inSegment) {
+        ByteRange part = place.inObject(inSegment);
         return pendingFor(place, part) != null || cache.has(place.object(), part);
     }
 
     @Override
-    public synchronized List<CompletableFuture<?>> fetch(
-            SegmentLocation.InObject place, List<ByteRange> parts, int gap) {
+    public synchronized List<CompletableFuture<?>> fetch(SegmentLocation.Remote place, List<ByteRange> parts, int gap) {
         Set<CompletableFuture<?>> awaited = new HashSet<>();
         List<ByteRange> missing = new ArrayList<>();
-        for (ByteRange part : parts) {
+        for (ByteRange inSegment : parts) {
+            ByteRange part = place.inObject(inSegment);
             Fetch fetch = pendingFor(place, part);
             if (fetch != null) {
                 awaited.add(fetch.done);
@@ -134,7 +143,9 @@ final class ColdReader implements ColdStore, AutoCloseable {
                 ByteRange.coalesce(missing, gap, (int) Math.min(ObjectRanges.MOST_JOINED_BYTES, aheadBytes()))) {
             Fetch fetch = add(place, range);
             awaited.add(fetch.done);
-            pools.computeIfAbsent(place.resourceId(), id -> newPool(fetch.connection.connections()))
+            pools.computeIfAbsent(
+                            place instanceof SegmentLocation.InObject cold ? cold.resourceId() : 0L,
+                            id -> newPool(fetch.connection.connections()))
                     .execute(fetch);
         }
         return List.copyOf(awaited);
@@ -151,16 +162,16 @@ final class ColdReader implements ColdStore, AutoCloseable {
         return pool;
     }
 
-    private synchronized @Nullable Fetch pendingFor(SegmentLocation.InObject place, ByteRange part) {
+    private synchronized @Nullable Fetch pendingFor(SegmentLocation.Remote place, ByteRange part) {
         ObjectRanges.Range range = pendingRanges.enclosing(place.object(), part);
         return range == null ? null : pending.get(range);
     }
 
-    private synchronized Fetch add(SegmentLocation.InObject place, ByteRange bytes) {
+    private synchronized Fetch add(SegmentLocation.Remote place, ByteRange bytes) {
         if (closed) {
             throw ErrorCode.CLOSED.exception("The database is closed");
         }
-        ResourceConnection connection = connections.of(place.resourceId());
+        SegmentSource connection = sources.apply(place);
         ObjectRanges.Range range = new ObjectRanges.Range(place.object(), bytes);
         pendingRanges.add(range);
         return pending.computeIfAbsent(range, key -> new Fetch(connection, range));
@@ -189,7 +200,7 @@ final class ColdReader implements ColdStore, AutoCloseable {
     }
 
     @Override
-    public void forget(SegmentLocation.InObject place) {
+    public void forget(SegmentLocation.Remote place) {
         cache.drop(place.object()::equals);
     }
 
@@ -201,15 +212,16 @@ final class ColdReader implements ColdStore, AutoCloseable {
                 Monitors.await(this, 20);
             }
         }
+        forgetAllBut(objects);
+    }
+
+    void forgetAllBut(Set<String> objects) {
         cache.drop(object -> !objects.contains(object));
     }
 
     @Override
-    public String describe(SegmentLocation.InObject place) {
-        return connections
-                .findConnected(place.resourceId())
-                .map(connection -> connection.describe(place.object()))
-                .orElse(place.object());
+    public String describe(SegmentLocation.Remote place) {
+        return descriptions.apply(place);
     }
 
     @Override

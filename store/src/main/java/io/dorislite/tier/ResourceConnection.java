@@ -9,6 +9,7 @@ import io.dorislite.s3.Bucket;
 import io.dorislite.s3.Credentials;
 import io.dorislite.s3.S3Endpoint;
 import io.dorislite.s3.S3Settings;
+import io.dorislite.segment.SegmentSource;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
@@ -18,7 +19,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A resource with a client for its bucket. Object names are relative to the resource's root folder. */
-record ResourceConnection(Resource resource, Bucket bucket, String root, int connections) {
+record ResourceConnection(Resource resource, Bucket bucket, String root, int connections) implements SegmentSource {
     /** If {@code own} is null, the connection uses the credentials in the environment. */
     static ResourceConnection of(Resource resource, @Nullable Credentials own) {
         S3Settings settings = new S3Settings(resource.properties(), System.getenv());
@@ -59,12 +60,13 @@ record ResourceConnection(Resource resource, Bucket bucket, String root, int con
                 .toList();
     }
 
-    String describe(String object) {
+    @Override
+    public String describe(String object) {
         return bucket.describe(key(object));
     }
 
-    /** Reads a byte range of a cold segment. */
-    byte[] read(String object, ByteRange range, Cancellation cancellation) {
+    @Override
+    public byte[] read(String object, ByteRange range, Cancellation cancellation) {
         try {
             return bucket.read(key(object), range, cancellation);
         } catch (DatabaseException e) {

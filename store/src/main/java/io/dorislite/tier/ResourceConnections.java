@@ -2,6 +2,7 @@ package io.dorislite.tier;
 
 import io.dorislite.catalog.Resource;
 import io.dorislite.catalog.StorageCatalog;
+import io.dorislite.segment.SegmentLocation;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +27,18 @@ final class ResourceConnections {
             connected.put(resourceId, connection);
         }
         return connection;
+    }
+
+    /** Returns the connection through which a cold segment is read. */
+    ResourceConnection of(SegmentLocation.Remote place) {
+        return of(((SegmentLocation.InObject) place).resourceId());
+    }
+
+    /** Names a cold segment's object for an error message, without connecting. */
+    String describe(SegmentLocation.Remote place) {
+        return findConnected(((SegmentLocation.InObject) place).resourceId())
+                .map(connection -> connection.describe(place.object()))
+                .orElse(place.object());
     }
 
     synchronized Optional<ResourceConnection> findConnected(long resourceId) {

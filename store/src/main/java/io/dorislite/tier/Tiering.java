@@ -54,7 +54,8 @@ public final class Tiering implements AutoCloseable {
         acts = enabled && local != null;
         keys = new KeyFile(local);
         connections = new ResourceConnections(() -> committer.catalog().storage(), keys);
-        reader = new ColdReader(connections, new FileCache(directory.resolve("cold-cache"), cacheLimit));
+        reader = new ColdReader(
+                connections::of, connections::describe, new FileCache(directory.resolve("cold-cache"), cacheLimit));
         placement = new RowsetPlacement(
                 committer, compactor, new SegmentMover(committer, disk), connections, reader, directory);
         background = new TieringScheduler(scheduler, this::activeResources, placement);

@@ -40,6 +40,13 @@ public final class IndexReader {
         long[] hashes = IntStream.range(0, values.size())
                 .mapToLong(row -> DistinctSketch.hash(values, row))
                 .toArray();
+        if (ranges.size() > 0) {
+            segment.prefetch(
+                    filters
+                            .subList(column.pageOf(ranges.from(0)), column.pageOf(ranges.to(ranges.size() - 1) - 1) + 1)
+                            .stream()
+                            .map(ColumnMetadata.DataPage::part));
+        }
         RowRanges passing = new RowRanges();
         int page = 0;
         for (int range = 0; range < ranges.size(); range++) {
@@ -69,6 +76,8 @@ public final class IndexReader {
         if (blocks.isEmpty() || sureBitmaps > candidates / ROWS_PER_BITMAP) {
             return null;
         }
+        segment.prefetch(
+                blocks.stream().filter(block -> block.zoneMap().overlaps(set)).map(ColumnMetadata.DataPage::part));
         RoaringBitmap found = new RoaringBitmap();
         for (ColumnMetadata.DataPage listed : blocks) {
             if (listed.zoneMap().overlaps(set)) {

@@ -5,6 +5,7 @@ import io.dorislite.io.Decoder;
 import io.dorislite.vector.FlatVector;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A segment as the readers of pages, indexes and sub-columns see it: a source of {@link Part}s. Thread-safe. */
 public interface PartReader {
@@ -24,6 +25,9 @@ public interface PartReader {
 
     /** Announces that a data page is about to be loaded, so that a cold segment can prefetch the pages after it. */
     void readAhead(ColumnMetadata column, int page);
+
+    /** Announces that parts are about to be loaded, so that a remote segment can fetch them in few requests. */
+    void prefetch(Stream<Part> parts);
 
     /** Returns the error for a damaged file, naming the file or object that holds the segment. */
     DatabaseException damage(String problem);

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Prefetches the pages that a scan will read from cold segments. It requests a <em>window</em> of morsels at a time,
+ * Prefetches the pages that a scan will read from remote segments. It requests a <em>window</em> of morsels at a time,
  * and stays one window ahead of the readers. Windows start small, so that a scan that stops early fetches little.
  * Thread-safe.
  */
@@ -51,12 +51,12 @@ final class ReadAhead {
         this.mostBytes = mostBytes;
     }
 
-    /** Returns null if no morsel reads a cold segment. */
+    /** Returns null if no morsel reads a remote segment. */
     static @Nullable ReadAhead of(List<Scan.Morsel> morsels, Index index, int[] columnIds) {
         for (Scan.Morsel morsel : morsels) {
             for (List<RowsetSlice> input : morsel.inputs()) {
                 for (RowsetSlice slice : input) {
-                    if (slice.segment().isCold()) {
+                    if (slice.segment().isRemote()) {
                         return new ReadAhead(morsels, index, columnIds, ColdParts.aheadBytes(slice.segment()) / 2);
                     }
                 }
@@ -82,7 +82,7 @@ final class ReadAhead {
                     // Only a store that is down fails the scan here. Other errors may not recur, as when a segment has
                     // moved.
                     if (e.getCause() instanceof StoreDownException failure
-                            && slices(morsel).anyMatch(slice -> slice.segment().isCold())) {
+                            && slices(morsel).anyMatch(slice -> slice.segment().isRemote())) {
                         throw failure.code().exception(String.valueOf(failure.getMessage()), failure);
                     }
                     return;
@@ -140,7 +140,7 @@ final class ReadAhead {
                 : Stream.concat(columns.stream(), keys.stream()).toList();
         Map<Segment, Set<ByteRange>> parts = new LinkedHashMap<>();
         slices(morsel)
-                .filter(slice -> slice.segment().isCold())
+                .filter(slice -> slice.segment().isRemote())
                 .forEach(slice -> read.forEach(column -> ColdParts.addPages(
                         slice.segment(),
                         column,
