@@ -107,13 +107,11 @@ public final class RemoteLink implements Link {
 
     @Override
     public List<TableDescription> tables(@Nullable String schema, @Nullable String name) {
-        return list(
-                WireOperation.TABLES,
-                request -> {
+        return channel.call(WireOperation.TABLES, request -> {
                     request.optional(schema, request::string);
                     request.optional(name, request::string);
-                },
-                WireReader::table);
+                })
+                .tables();
     }
 
     @Override

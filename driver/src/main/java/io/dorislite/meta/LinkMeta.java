@@ -128,7 +128,35 @@ public abstract class LinkMeta extends MetaImpl {
             @Nullable String table,
             boolean unique,
             boolean approximate) {
-        return result(handle, MetadataListings.indexes(tablesNamed(handle, catalog, schema, table)));
+        return result(handle, MetadataListings.indexes(tablesNamed(handle, catalog, schema, table), unique));
+    }
+
+    @Override
+    public MetaResultSet getImportedKeys(
+            ConnectionHandle handle, @Nullable String catalog, @Nullable String schema, @Nullable String table) {
+        return result(handle, ForeignKeyListings.imported(tablesNamed(handle, catalog, schema, table)));
+    }
+
+    @Override
+    public MetaResultSet getExportedKeys(
+            ConnectionHandle handle, @Nullable String catalog, @Nullable String schema, @Nullable String table) {
+        return getCrossReference(handle, catalog, schema, table, null, null, null);
+    }
+
+    @Override
+    public MetaResultSet getCrossReference(
+            ConnectionHandle handle,
+            @Nullable String parentCatalog,
+            @Nullable String parentSchema,
+            @Nullable String parentTable,
+            @Nullable String catalog,
+            @Nullable String schema,
+            @Nullable String table) {
+        return result(
+                handle,
+                ForeignKeyListings.between(
+                        tablesNamed(handle, parentCatalog, parentSchema, parentTable),
+                        tablesNamed(handle, catalog, schema, table)));
     }
 
     @Override

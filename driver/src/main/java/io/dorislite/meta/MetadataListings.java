@@ -114,29 +114,37 @@ final class MetadataListings {
         return listing;
     }
 
-    static Listing indexes(List<TableDescription> tables) {
+    static Listing indexes(List<TableDescription> tables, boolean onlyUnique) {
         Listing listing = new Listing(
                 "TABLE_CAT TABLE_SCHEM TABLE_NAME NON_UNIQUE:boolean INDEX_QUALIFIER INDEX_NAME TYPE:short"
                         + " ORDINAL_POSITION:short COLUMN_NAME ASC_OR_DESC CARDINALITY:long PAGES:long FILTER_CONDITION");
-        for (TableDescription table : tables) {
-            for (int index = 0; index < table.uniqueKey().size(); index++) {
-                listing.add(
-                        null,
-                        table.schema(),
-                        table.name(),
-                        false,
-                        null,
-                        KEY_NAME,
-                        DatabaseMetaData.tableIndexClustered,
-                        index + 1,
-                        table.uniqueKey().get(index),
-                        "A",
-                        null,
-                        null,
-                        null);
-            }
+        tables.forEach(
+                table -> addIndex(listing, table, new TableDescription.Index(KEY_NAME, table.uniqueKey()), true));
+        if (!onlyUnique) {
+            tables.forEach(table -> table.indexes().stream()
+                    .sorted(Comparator.comparing(TableDescription.Index::name))
+                    .forEach(index -> addIndex(listing, table, index, false)));
         }
         return listing;
+    }
+
+    private static void addIndex(Listing listing, TableDescription table, TableDescription.Index index, boolean isKey) {
+        for (int position = 0; position < index.columns().size(); position++) {
+            listing.add(
+                    null,
+                    table.schema(),
+                    table.name(),
+                    !isKey,
+                    null,
+                    index.name(),
+                    isKey ? DatabaseMetaData.tableIndexClustered : DatabaseMetaData.tableIndexOther,
+                    position + 1,
+                    index.columns().get(position),
+                    isKey ? "A" : null,
+                    null,
+                    null,
+                    null);
+        }
     }
 
     static Listing rowIdentifiers(List<TableDescription> tables, boolean mayBeNullable) {

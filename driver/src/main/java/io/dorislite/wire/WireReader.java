@@ -167,7 +167,19 @@ public final class WireReader {
         return optional(() -> new Result.GeneratedKeys(column(), list(this::bigint)));
     }
 
-    public TableDescription table() {
+    /** A server of an earlier release sends no indexes or foreign keys. */
+    public List<TableDescription> tables() {
+        List<TableDescription> tables = new ArrayList<>(list(this::table));
+        if (hasMore()) {
+            tables.replaceAll(table -> table.with(
+                    list(() -> new TableDescription.Index(string(), list(this::string))),
+                    list(() -> new TableDescription.ForeignKey(
+                            string(), list(this::string), string(), string(), list(this::string)))));
+        }
+        return tables;
+    }
+
+    private TableDescription table() {
         return new TableDescription(
                 string(),
                 string(),

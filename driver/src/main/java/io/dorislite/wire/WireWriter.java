@@ -157,7 +157,25 @@ public final class WireWriter {
         });
     }
 
-    public void table(TableDescription table) {
+    /** The indexes and foreign keys follow all the tables, where a client of an earlier release stops reading. */
+    public void tables(List<TableDescription> tables) {
+        list(tables, this::table);
+        for (TableDescription table : tables) {
+            list(table.indexes(), index -> {
+                string(index.name());
+                list(index.columns(), this::string);
+            });
+            list(table.foreignKeys(), key -> {
+                string(key.name());
+                list(key.columns(), this::string);
+                string(key.schema());
+                string(key.table());
+                list(key.referenced(), this::string);
+            });
+        }
+    }
+
+    private void table(TableDescription table) {
         string(table.schema());
         string(table.name());
         name(table.kind());

@@ -64,6 +64,38 @@ class MetadataTest extends JdbcFixture {
     }
 
     @Test
+    void listsIndexesAndForeignKeys() throws SQLException {
+        run(
+                "CREATE TABLE line (n INT, order_id BIGINT, shop INT, INDEX of_order (order_id, shop), INDEX by_n (n))",
+                "ALTER TABLE line ADD CONSTRAINT f FOREIGN KEY (shop, order_id) REFERENCES my_orders (shop, id)",
+                "ALTER TABLE line ADD CONSTRAINT unenforced UNIQUE (n)");
+        assertThat(cells(
+                        meta.getIndexInfo(null, "main", "line", false, true),
+                        "INDEX_NAME",
+                        "ORDINAL_POSITION",
+                        "COLUMN_NAME",
+                        "NON_UNIQUE"))
+                .containsExactly("by_n 1 n 1", "of_order 1 order_id 1", "of_order 2 shop 1");
+        assertThat(cells(meta.getIndexInfo(null, "main", "line", true, true))).isEmpty();
+        for (ResultSet keys : List.of(
+                meta.getImportedKeys(null, "main", "line"),
+                meta.getExportedKeys(null, null, "MY_ORDERS"),
+                meta.getCrossReference(null, "main", "my_orders", null, "main", "line"))) {
+            assertThat(cells(
+                            keys,
+                            "FK_NAME",
+                            "KEY_SEQ",
+                            "FKTABLE_NAME",
+                            "FKCOLUMN_NAME",
+                            "PKTABLE_NAME",
+                            "PKCOLUMN_NAME"))
+                    .containsExactly("f 1 line shop my_orders shop", "f 2 line order_id my_orders id");
+        }
+        assertThat(cells(meta.getImportedKeys(null, "main", "my_orders"))).isEmpty();
+        assertThat(cells(meta.getExportedKeys(null, "main", "myXorders"))).isEmpty();
+    }
+
+    @Test
     void describesAStatementBeforeItRuns() throws SQLException {
         ResultSetMetaData columns = prepare("SELECT total AS net, id + 1 FROM my_orders WHERE id = ?")
                 .getMetaData();

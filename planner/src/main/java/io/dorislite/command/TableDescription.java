@@ -10,7 +10,30 @@ import org.jspecify.annotations.Nullable;
  * @param uniqueKey the columns whose values identify a row; none for a duplicate table or a view
  */
 public record TableDescription(
-        String schema, String name, Kind kind, String comment, List<Field> columns, List<String> uniqueKey) {
+        String schema,
+        String name,
+        Kind kind,
+        String comment,
+        List<Field> columns,
+        List<String> uniqueKey,
+        List<Index> indexes,
+        List<ForeignKey> foreignKeys) {
+
+    /** Describes a table that has no secondary indexes and no foreign keys. */
+    public TableDescription(
+            String schema, String name, Kind kind, String comment, List<Field> columns, List<String> uniqueKey) {
+        this(schema, name, kind, comment, columns, uniqueKey, List.of(), List.of());
+    }
+
+    public TableDescription with(List<Index> indexes, List<ForeignKey> foreignKeys) {
+        return new TableDescription(schema, name, kind, comment, columns, uniqueKey, indexes, foreignKeys);
+    }
+
+    /** A secondary index. */
+    public record Index(String name, List<String> columns) {}
+
+    /** An informational foreign key, with the schema, table and columns that it references. */
+    public record ForeignKey(String name, List<String> columns, String schema, String table, List<String> referenced) {}
 
     public enum Kind {
         TABLE,

@@ -88,7 +88,7 @@ public final class DriverProtocol {
             case ROLLBACK -> link.rollback();
             case IN_TRANSACTION -> out.bool(link.inTransaction());
             case SCHEMAS -> out.list(link.schemas(), out::string);
-            case TABLES -> out.list(link.tables(in.optional(in::string), in.optional(in::string)), out::table);
+            case TABLES -> out.tables(link.tables(in.optional(in::string), in.optional(in::string)));
             case FUNCTIONS -> out.list(link.functions(), out::function);
             case COMPILE -> {
                 CompiledStatement statement = connection.compile(in.string());

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Informational PRIMARY KEY, UNIQUE and FOREIGN KEY constraints. Nothing enforces them, so the planner never relies on them.
@@ -28,8 +29,25 @@ import java.util.stream.Collectors;
 public final class Constraints {
     private static final String PREFIX = "constraint.";
 
-    /** The kind is PRIMARY, UNIQUE or FOREIGN, and the definition is the SQL that follows the constraint's name. */
-    private record Constraint(String name, String kind, String definition) {}
+    /**
+     * @param kind PRIMARY, UNIQUE or FOREIGN
+     * @param referenced the table of a foreign key
+     */
+    public record Constraint(
+            String name,
+            String kind,
+            List<String> columns,
+            @Nullable Table referenced,
+            List<String> referencedColumns) {
+        /** The SQL that follows the constraint's name. */
+        String definition() {
+            return words(kind) + " (" + Quoting.names(columns) + ")"
+                    + (referenced == null
+                            ? ""
+                            : " REFERENCES " + CreateTableText.qualifiedName(referenced) + " ("
+                                    + Quoting.names(referencedColumns) + ")");
+        }
+    }
 
     private Constraints() {}
 
@@ -39,7 +57,7 @@ public final class Constraints {
             if (Names.same(other.name, add.name())
                     || (other.kind.equals("PRIMARY") && add.kind().equals("PRIMARY"))) {
                 throw ErrorCode.ALREADY_EXISTS.exception("Table `" + table.name() + "` already has the constraint `"
-                        + other.name + "`, " + other.definition);
+                        + other.name + "`, " + other.definition());
             }
         }
         String stored = add.kind() + " " + ids(table, add.columns());
@@ -61,7 +79,7 @@ public final class Constraints {
     static Catalog drop(StatementContext context, Catalog catalog, Statement.DropConstraint drop) {
         Table table = context.writableTable(catalog, drop.table());
         List<String> known = of(table, catalog).stream().map(Constraint::name).toList();
-        if (known.stream().noneMatch(name -> Names.same(name, drop.name()))) {
+        if (!drop.ifExists() && known.stream().noneMatch(name -> Names.same(name, drop.name()))) {
             throw ErrorCode.UNKNOWN_OBJECT.exception("Unknown constraint `" + drop.name() + "` in table `"
                     + table.name() + "`" + NameSuggestion.didYouMean(drop.name(), known));
         }
@@ -70,7 +88,7 @@ public final class Constraints {
 
     public static Report list(Table table, Catalog catalog) {
         Report report = new Report("Name, Type, Definition");
-        of(table, catalog).forEach(each -> report.add(each.name, words(each.kind), each.definition));
+        of(table, catalog).forEach(each -> report.add(each.name, words(each.kind), each.definition()));
         return report;
     }
 
@@ -78,7 +96,7 @@ public final class Constraints {
     public static List<String> statements(Table table, Catalog catalog) {
         return of(table, catalog).stream()
                 .map(each -> "ALTER TABLE " + CreateTableText.qualifiedName(table) + " ADD CONSTRAINT "
-                        + Quoting.name(each.name) + " " + each.definition)
+                        + Quoting.name(each.name) + " " + each.definition())
                 .toList();
     }
 
@@ -88,24 +106,25 @@ public final class Constraints {
         return clauses;
     }
 
-    private static List<Constraint> of(Table table, Catalog catalog) {
+    public static List<Constraint> of(Table table, Catalog catalog) {
         List<Constraint> constraints = new ArrayList<>();
         table.definition().clauses().forEach((key, stored) -> {
             if (key.startsWith(PREFIX)) {
-                String[] parts = stored.split(" ", -1);
-                Optional<String> references = parts.length == 2
-                        ? Optional.of("")
-                        : catalog.findTable(Long.parseLong(parts[2]))
-                                .flatMap(other -> names(other, parts[3])
-                                        .map(names ->
-                                                " REFERENCES " + CreateTableText.qualifiedName(other) + " " + names));
-                names(table, parts[1])
-                        .flatMap(names -> references.map(rest -> words(parts[0]) + " " + names + rest))
-                        .ifPresent(text ->
-                                constraints.add(new Constraint(key.substring(PREFIX.length()), parts[0], text)));
+                read(key.substring(PREFIX.length()), stored.split(" ", -1), table, catalog)
+                        .ifPresent(constraints::add);
             }
         });
         return constraints;
+    }
+
+    private static Optional<Constraint> read(String name, String[] parts, Table table, Catalog catalog) {
+        return names(table, parts[1])
+                .flatMap(columns -> parts.length == 2
+                        ? Optional.of(new Constraint(name, parts[0], columns, null, List.of()))
+                        : catalog.findTable(Long.parseLong(parts[2]))
+                                .flatMap(other -> names(other, parts[3])
+                                        .map(referenced ->
+                                                new Constraint(name, parts[0], columns, other, referenced))));
     }
 
     private static String words(String kind) {
@@ -119,15 +138,14 @@ public final class Constraints {
                 .collect(Collectors.joining(","));
     }
 
-    /** Renders stored column ids as a list of names. Returns empty if one of the columns has been dropped. */
-    private static Optional<String> names(Table table, String ids) {
+    /** Returns the names of stored column ids, or empty if one of the columns has been dropped. */
+    private static Optional<List<String>> names(Table table, String ids) {
         Index base = table.base();
         List<Integer> listed =
                 Arrays.stream(ids.split(",", -1)).map(Integer::valueOf).toList();
         return listed.stream().allMatch(base::hasColumn)
-                ? Optional.of("("
-                        + Quoting.names(ColumnResolver.names(
-                                listed.stream().map(base::columnWithId).toList())) + ")")
+                ? Optional.of(ColumnResolver.names(
+                        listed.stream().map(base::columnWithId).toList()))
                 : Optional.empty();
     }
 }

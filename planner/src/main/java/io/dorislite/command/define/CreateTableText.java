@@ -15,6 +15,7 @@ import io.dorislite.command.ColumnResolver;
 import io.dorislite.command.write.Defaults;
 import io.dorislite.command.write.GeneratedColumns;
 import io.dorislite.sql.Quoting;
+import io.dorislite.sql.ast.Alteration;
 import io.dorislite.sql.ast.ColumnDefinition;
 import io.dorislite.sql.ast.Statement;
 import io.dorislite.sql.ast.TableClauses;
@@ -48,7 +49,7 @@ public final class CreateTableText {
                         base.columns().stream()
                                 .filter(column -> !column.hidden())
                                 .map(column -> column(column, definition)),
-                        base.columns().stream().flatMap(CreateTableText::index))))
+                        SecondaryIndexes.of(base.columns()).stream().map(CreateTableText::index))))
                 .append(" ENGINE=OLAP");
         if (base.keyCount() > 0) {
             sql.append('\n')
@@ -119,14 +120,10 @@ public final class CreateTableText {
                 + (onUpdate == null ? "" : " ON UPDATE " + onUpdate) + comment(" ", column.comment());
     }
 
-    private static Stream<String> index(Column column) {
-        return column.indexing().declared().stream()
-                .map(index -> "INDEX " + Quoting.name(index.name()) + " (" + Quoting.name(column.name()) + ") USING "
-                        + index.kind()
-                        + (index.properties().isEmpty()
-                                ? ""
-                                : " PROPERTIES (" + Quoting.properties(index.properties()) + ")")
-                        + comment(" ", index.comment()));
+    private static String index(Alteration.AddIndex index) {
+        return "INDEX " + Quoting.name(index.name()) + " (" + Quoting.names(index.columns()) + ") USING " + index.kind()
+                + (index.properties().isEmpty() ? "" : " PROPERTIES (" + Quoting.properties(index.properties()) + ")")
+                + comment(" ", index.comment());
     }
 
     private static String rollup(TableClauses.Rollup rollup) {

@@ -14,7 +14,9 @@ import io.dorislite.sql.ast.Alteration;
 import io.dorislite.sql.parse.Parser;
 import io.dorislite.type.DataType;
 import io.dorislite.type.TypeKind;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Adds and drops the bloom filters and secondary indexes of a table's columns. It changes the given list in place. */
-final class SecondaryIndexes {
+public final class SecondaryIndexes {
     static final String BLOOM_COLUMNS = "bloom_filter_columns";
     static final String BLOOM_FPP = "bloom_filter_fpp";
 
@@ -33,6 +35,7 @@ final class SecondaryIndexes {
 
     private static final Map<String, Set<String>> PROPERTIES_BY_KIND = Map.of(
             "BITMAP", Set.of(),
+            "BTREE", Set.of(),
             "INVERTED", Analyzer.PROPERTIES,
             "NGRAM_BF", Set.of("gram_size", "bf_size"),
             "ANN",
@@ -99,7 +102,7 @@ final class SecondaryIndexes {
     }
 
     void add(Alteration.AddIndex add) {
-        if (owner(add.name()) != null) {
+        if (!owners(add.name()).isEmpty()) {
             if (add.ifNotExists()) {
                 return;
             }
@@ -108,17 +111,23 @@ final class SecondaryIndexes {
         }
         TableProperties.checkKnown(
                 add.properties(), requireNonNull(PROPERTIES_BY_KIND.get(add.kind())), "an index USING " + add.kind());
-        Column column = columns.get(ColumnResolver.position(table, columns, add.column()));
+        add.columns().forEach(name -> add(add, columns.get(ColumnResolver.position(table, columns, name))));
+    }
+
+    /** A BTREE index is declared on each of its columns, and shares a column's bitmaps with the other indexes there. */
+    private void add(Alteration.AddIndex add, Column column) {
         Column.DeclaredIndex index = declare(add, column);
         for (Column.DeclaredIndex other : column.indexing().declared()) {
-            if ((other.bitmap() && index.bitmap())
-                    || (other.kind().equals(index.kind()) && other.properties().equals(index.properties()))) {
+            boolean shares = index.kind().equals("BTREE") || other.kind().equals("BTREE");
+            boolean repeats = (other.bitmap() && index.bitmap())
+                    || (other.kind().equals(index.kind()) && other.properties().equals(index.properties()));
+            if (Names.same(other.name(), index.name()) || (repeats && !shares)) {
                 throw ErrorCode.ALREADY_EXISTS.exception(
-                        "Column `" + add.column() + "` already has the index `" + other.name() + "`");
+                        "Column `" + column.name() + "` already has the index `" + other.name() + "`");
             }
         }
         index(
-                add.column(),
+                column.name(),
                 old -> new Column.Indexing(
                         old.bloomFpp(),
                         Stream.concat(old.declared().stream(), Stream.of(index)).toList()));
@@ -130,7 +139,7 @@ final class SecondaryIndexes {
         boolean splits = Analyzer.splits(add.properties());
         boolean bitmap = !splits
                 && !column.type().isNested()
-                && (add.kind().equals("BITMAP") || add.kind().equals("INVERTED"));
+                && Set.of("BITMAP", "BTREE", "INVERTED").contains(add.kind());
         if (splits && !Analyzer.isBuilt(add.properties())) {
             warnings.accept("Index `" + add.name() + "` is recorded, but MATCH is refused with its parser, `"
                     + Analyzer.nameOf(add.properties()) + "`");
@@ -141,8 +150,11 @@ final class SecondaryIndexes {
     }
 
     void drop(Alteration.DropIndex drop) {
-        Column owner = owner(drop.name());
-        if (owner != null) {
+        List<Column> owners = owners(drop.name());
+        if (owners.isEmpty() && !drop.ifExists()) {
+            throw unknown(drop.name());
+        }
+        for (Column owner : owners) {
             index(
                     owner.name(),
                     old -> new Column.Indexing(
@@ -150,20 +162,32 @@ final class SecondaryIndexes {
                             old.declared().stream()
                                     .filter(index -> !Names.same(index.name(), drop.name()))
                                     .toList()));
-        } else if (!drop.ifExists()) {
-            throw unknown(drop.name());
         }
     }
 
     /** BUILD INDEX only checks the name, because adding an index already builds it for all rows. */
     void build(Alteration.BuildIndex build) {
-        if (build.name() != null && owner(build.name()) == null) {
+        if (build.name() != null && owners(build.name()).isEmpty()) {
             throw unknown(build.name());
         }
     }
 
     private DatabaseException unknown(String index) {
         return ErrorCode.UNKNOWN_OBJECT.exception("Unknown index `" + index + "` in table `" + table + "`");
+    }
+
+    /** Returns a table's declared indexes, each with its columns in the table's order. */
+    public static List<Alteration.AddIndex> of(List<Column> columns) {
+        Map<Column.DeclaredIndex, List<String>> indexed = new LinkedHashMap<>();
+        for (Column column : columns) {
+            for (Column.DeclaredIndex index : column.indexing().declared()) {
+                indexed.computeIfAbsent(index, first -> new ArrayList<>()).add(column.name());
+            }
+        }
+        List<Alteration.AddIndex> indexes = new ArrayList<>();
+        indexed.forEach((index, names) -> indexes.add(new Alteration.AddIndex(
+                index.name(), false, names, index.kind(), index.properties(), index.comment())));
+        return indexes;
     }
 
     static Column checked(Column column) {
@@ -196,12 +220,11 @@ final class SecondaryIndexes {
                 "Column `" + column.name() + "` is " + column.type() + ", which cannot be indexed" + how);
     }
 
-    private @Nullable Column owner(String name) {
+    private List<Column> owners(String name) {
         return columns.stream()
                 .filter(column ->
                         column.indexing().declared().stream().anyMatch(index -> Names.same(index.name(), name)))
-                .findFirst()
-                .orElse(null);
+                .toList();
     }
 
     private Column index(String name, UnaryOperator<Column.Indexing> change) {

@@ -17,6 +17,8 @@ import io.dorislite.command.StatementContext;
 import io.dorislite.command.TableDescription;
 import io.dorislite.command.TableDescription.Field;
 import io.dorislite.command.TableDescription.Kind;
+import io.dorislite.command.define.Constraints;
+import io.dorislite.command.define.SecondaryIndexes;
 import io.dorislite.command.write.GeneratedColumns;
 import io.dorislite.error.DatabaseException;
 import io.dorislite.function.builtin.Functions;
@@ -130,7 +132,8 @@ public final class Descriptions {
         if (view != null) {
             return derived(schema, view.name(), Kind.VIEW, view.comment(), selectable(schema, view.name()));
         }
-        TableDefinition table = catalog.table(schema, name.name()).definition();
+        Table stored = catalog.table(schema, name.name());
+        TableDefinition table = stored.definition();
         if (table.view() != null) {
             return derived(
                     schema, table.name(), Kind.MATERIALIZED_VIEW, table.comment(), selectable(schema, table.name()));
@@ -147,15 +150,39 @@ public final class Descriptions {
                         GeneratedColumns.isGenerated(column),
                         column.comment()))
                 .toList();
-        boolean keyed = base.model() != KeyModel.DUPLICATE
-                && base.keys().stream().allMatch(key -> isVisible(schema, table.name(), key.name()));
+        boolean keyed = base.model() != KeyModel.DUPLICATE && areVisible(stored, ColumnResolver.names(base.keys()));
         return new TableDescription(
                 schema,
                 table.name(),
                 Kind.TABLE,
                 table.comment(),
                 fields,
-                keyed ? ColumnResolver.names(base.keys()) : List.of());
+                keyed ? ColumnResolver.names(base.keys()) : List.of(),
+                SecondaryIndexes.of(base.columns()).stream()
+                        .filter(index -> areVisible(stored, index.columns()))
+                        .map(index -> new TableDescription.Index(index.name(), index.columns()))
+                        .toList(),
+                foreignKeys(stored));
+    }
+
+    private List<TableDescription.ForeignKey> foreignKeys(Table table) {
+        List<TableDescription.ForeignKey> keys = new ArrayList<>();
+        for (Constraints.Constraint key : Constraints.of(table, catalog)) {
+            Table other = key.referenced();
+            if (other != null && areVisible(table, key.columns()) && areVisible(other, key.referencedColumns())) {
+                keys.add(new TableDescription.ForeignKey(
+                        key.name(),
+                        key.columns(),
+                        other.definition().database(),
+                        other.name(),
+                        key.referencedColumns()));
+            }
+        }
+        return keys;
+    }
+
+    private boolean areVisible(Table table, List<String> columns) {
+        return columns.stream().allMatch(column -> isVisible(table.definition().database(), table.name(), column));
     }
 
     private List<ResultColumn> selectable(String schema, String view) {

@@ -1,10 +1,11 @@
 package io.dorislite.command.show;
 
 import io.dorislite.catalog.Catalog;
-import io.dorislite.catalog.Column;
 import io.dorislite.catalog.Index;
 import io.dorislite.command.TableDescription;
+import io.dorislite.command.define.SecondaryIndexes;
 import io.dorislite.sql.Quoting;
+import io.dorislite.sql.ast.Alteration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -36,19 +37,19 @@ record IndexedColumn(
         columns.sort(Comparator.comparingInt(IndexedColumn::position));
         if (table.kind() == TableDescription.Kind.TABLE) {
             Index base = catalog.table(table.schema(), table.name()).base();
-            for (TableDescription.Field field : table.columns()) {
-                for (Column.DeclaredIndex index : base.columns()
-                        .get(base.position(field.name()))
-                        .indexing()
-                        .declared()) {
-                    columns.add(new IndexedColumn(
-                            index.name(),
-                            false,
-                            1,
-                            field,
-                            String.valueOf(index.kind()),
-                            index.comment(),
-                            Quoting.properties(index.properties())));
+            for (Alteration.AddIndex index : SecondaryIndexes.of(base.columns())) {
+                for (TableDescription.Field field : table.columns()) {
+                    int position = index.columns().indexOf(field.name());
+                    if (position >= 0) {
+                        columns.add(new IndexedColumn(
+                                index.name(),
+                                false,
+                                position + 1,
+                                field,
+                                index.kind(),
+                                index.comment(),
+                                Quoting.properties(index.properties())));
+                    }
                 }
             }
         }

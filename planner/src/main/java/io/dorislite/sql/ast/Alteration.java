@@ -30,12 +30,12 @@ public sealed interface Alteration {
     /**
      * ADD INDEX, or an INDEX clause of CREATE TABLE.
      *
-     * @param kind BITMAP, INVERTED, NGRAM_BF or ANN
+     * @param kind BITMAP, INVERTED, NGRAM_BF, ANN, or BTREE, the only one that may have several columns
      */
     record AddIndex(
             String name,
             boolean ifNotExists,
-            String column,
+            List<String> columns,
             String kind,
             Map<String, String> properties,
             String comment)

@@ -274,7 +274,7 @@ public sealed interface Statement {
             Map<String, String> properties)
             implements TableChange {}
 
-    record DropConstraint(TableName table, String name) implements TableChange {}
+    record DropConstraint(TableName table, String name, boolean ifExists) implements TableChange {}
 
     enum Renamed {
         TABLE,

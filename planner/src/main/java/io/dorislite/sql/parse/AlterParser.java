@@ -39,7 +39,8 @@ final class AlterParser {
             return constraint(table);
         }
         if (tokens.accept("DROP", "CONSTRAINT")) {
-            return new Statement.DropConstraint(table, tokens.name("a constraint's name"));
+            boolean ifExists = tokens.accept("IF", "EXISTS");
+            return new Statement.DropConstraint(table, tokens.name("a constraint's name"), ifExists);
         }
         List<Alteration> alterations = new ArrayList<>();
         List<Statement.RollupChange> ofRollups = new ArrayList<>();
@@ -75,7 +76,11 @@ final class AlterParser {
             tokens.expect("REFERENCES");
             referenced = tokens.tableName();
             referencedColumns = tokens.names("a column name");
-            tokens.refuse("A foreign key's ON DELETE or ON UPDATE", "ON");
+            while (tokens.accept("ON", "DELETE") || tokens.accept("ON", "UPDATE")) {
+                if (!tokens.accept("NO", "ACTION") && !tokens.accept("RESTRICT")) {
+                    throw tokens.unsupported("A foreign key's action other than NO ACTION or RESTRICT");
+                }
+            }
         }
         tokens.accept("NOT", "ENFORCED");
         return new Statement.AddConstraint(table, name, kind, columns, referenced, referencedColumns);

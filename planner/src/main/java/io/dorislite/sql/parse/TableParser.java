@@ -105,13 +105,22 @@ final class TableParser {
     }
 
     Alteration.AddIndex indexBody(String name, boolean ifNotExists) {
-        List<String> columns = tokens.names("a column name");
-        if (columns.size() > 1) {
-            throw tokens.unsupported("An index of several columns");
+        List<String> columns = tokens.parenthesized(this::indexColumn);
+        String kind = tokens.accept("USING")
+                ? tokens.expectAny("BITMAP", "INVERTED", "NGRAM_BF", "ANN", "BTREE")
+                : columns.size() > 1 ? "BTREE" : "INVERTED";
+        if (columns.size() > 1 && !kind.equals("BTREE")) {
+            throw tokens.unsupported("An index of several columns USING " + kind);
         }
-        String kind = tokens.accept("USING") ? tokens.expectAny("BITMAP", "INVERTED", "NGRAM_BF", "ANN") : "INVERTED";
         return new Alteration.AddIndex(
-                name, ifNotExists, columns.get(0), kind, tokens.optionalProperties(), optionalComment());
+                name, ifNotExists, columns, kind, tokens.optionalProperties(), optionalComment());
+    }
+
+    /** The direction is discarded, since an index only filters rows and never orders them. */
+    private String indexColumn() {
+        String name = tokens.name("a column name");
+        tokens.acceptAny("ASC", "DESC");
+        return name;
     }
 
     /** Throws if a column that has been read said PRIMARY KEY, since ALTER TABLE cannot change a table's key. */

@@ -56,7 +56,7 @@ final class TypeParser {
             case "BOOLEAN", "BOOL" -> DataType.BOOLEAN;
             case "TINYINT" -> ignoringWidth(DataType.TINYINT);
             case "SMALLINT" -> ignoringWidth(DataType.SMALLINT);
-            case "INT", "INTEGER" -> ignoringWidth(DataType.INT);
+            case "INT", "INTEGER", "MEDIUMINT" -> ignoringWidth(DataType.INT);
             case "BIGINT" -> ignoringWidth(DataType.BIGINT);
             case "LARGEINT" -> ignoringWidth(DataType.LARGEINT);
             case "FLOAT" -> DataType.FLOAT;
@@ -72,7 +72,7 @@ final class TypeParser {
             case "TIME" -> DataType.time(size(0));
             case "CHAR", "CHARACTER" -> tokens.accept("VARYING") ? varchar() : DataType.fixedChar(size(1));
             case "VARCHAR" -> varchar();
-            case "STRING", "TEXT" -> DataType.STRING;
+            case "STRING", "TEXT", "TINYTEXT", "MEDIUMTEXT", "LONGTEXT", "CLOB", "NCLOB" -> DataType.STRING;
             case "VARBINARY" -> {
                 tokens.refuse("VARBINARY with a length", "(");
                 yield DataType.VARBINARY;

@@ -53,7 +53,7 @@ class ParserTest {
     @ParameterizedTest
     @CsvSource(delimiterString = " ==> ", quoteCharacter = '§', textBlock = """
             CREATE TABLE t (a BLOB) ==> The type BLOB
-            CREATE TABLE t (a INT, INDEX i (a, b)) ==> An index of several columns
+            CREATE TABLE t (a INT, INDEX i (a, b) USING INVERTED) ==> An index of several columns USING INVERTED
             CREATE EXTERNAL TABLE t (a INT) ==> CREATE EXTERNAL
             ALTER TABLE t MODIFY ENGINE TO odbc ==> ALTER TABLE MODIFY ENGINE
             EXPORT TABLE t TO 'a' ==> EXPORT TABLE (use COPY)
