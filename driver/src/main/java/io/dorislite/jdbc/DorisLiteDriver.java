@@ -1,6 +1,7 @@
 package io.dorislite.jdbc;
 
 import io.dorislite.engine.PlannerWarmUp;
+import io.dorislite.engine.Session;
 import io.dorislite.meta.ColumnarMeta;
 import io.dorislite.meta.DatabaseUrl;
 import io.dorislite.meta.SqlErrors;
@@ -26,7 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DorisLiteDriver extends UnregisteredDriver {
     static {
-        new DorisLiteDriver().register();
+        try {
+            // A container deregisters an application's drivers when it stops the application.
+            DriverManager.registerDriver(new DorisLiteDriver(), Session::shutDownUnused);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     @Override

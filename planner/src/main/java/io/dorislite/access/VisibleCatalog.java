@@ -28,7 +28,10 @@ public final class VisibleCatalog {
                                 .filter(view -> rights.sees(Target.of(view.database(), view.name())))
                                 .toList(),
                         rights.has(Privilege.USAGE, Target.EVERYTHING) ? catalog.storage() : StorageCatalog.NONE,
-                        rights.has(Privilege.SELECT, Target.EVERYTHING) ? catalog.externals() : ExternalCatalog.NONE,
+                        rights.has(Privilege.SELECT, Target.EVERYTHING)
+                                        || rights.has(Privilege.USAGE, Target.EVERYTHING)
+                                ? catalog.externals()
+                                : ExternalCatalog.NONE,
                         Job.NONE,
                         Accounts.NONE,
                         catalog.upgradeDue(),

@@ -3,6 +3,7 @@ package io.dorislite.command;
 import io.dorislite.access.Rights;
 import io.dorislite.catalog.Accounts;
 import io.dorislite.catalog.Grant;
+import io.dorislite.catalog.Job;
 import io.dorislite.catalog.Privilege;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.file.io.FilePolicy;
@@ -28,6 +29,16 @@ public record AccessPolicy(
     /** The policy of {@code admin} or {@code reader}. */
     public AccessPolicy(String user, boolean mayWrite, @Nullable Path folder, boolean s3) {
         this(user, SERVER_USER, mayWrite, folder, s3);
+    }
+
+    /** Returns the policy under which a job runs, or null if an embedded connection created it. */
+    public static @Nullable AccessPolicy of(Job.Definer definer) {
+        Path folder = definer.folder() == null ? null : Path.of(definer.folder());
+        return definer.remote() ? new AccessPolicy(definer.user(), definer.userId(), true, folder, definer.s3()) : null;
+    }
+
+    Job.Definer asDefiner() {
+        return new Job.Definer(user, userId, true, folder == null ? null : folder.toString(), s3);
     }
 
     /** Returns the user's rights, or throws if the user has been dropped. */

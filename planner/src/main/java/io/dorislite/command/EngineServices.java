@@ -35,6 +35,8 @@ public interface EngineServices {
 
     QueryLog queryLog();
 
+    JobTasks jobTasks();
+
     /** The functions that the application has registered, by lower-case name. */
     Map<String, BoundScalar> javaFunctions();
 

@@ -3,6 +3,7 @@ package io.dorislite.command;
 import io.dorislite.access.Rights;
 import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.Grant;
+import io.dorislite.catalog.Job;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.file.record.RejectedRows;
 import io.dorislite.function.Environment;
@@ -30,6 +31,11 @@ public final class SessionInfo {
 
         /** Cancels the running statement and the open results and, unless {@code onlyQuery}, closes the session. */
         void kill(boolean onlyQuery);
+
+        /** Null for an embedded connection. */
+        default @Nullable AccessPolicy access() {
+            return null;
+        }
 
         /** Is told of each statement that ends. */
         default void log(QueryLog.Entry entry) {}
@@ -86,6 +92,14 @@ public final class SessionInfo {
 
     String user() {
         return owner.user();
+    }
+
+    /** This session's user and file policy, as a job records them. */
+    public Job.Definer asDefiner() {
+        AccessPolicy access = owner.access();
+        return access == null
+                ? new Job.Definer(user(), AccessPolicy.SERVER_USER, false, null, true)
+                : access.asDefiner();
     }
 
     void log(QueryLog.Entry entry) {

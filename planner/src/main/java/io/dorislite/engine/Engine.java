@@ -6,6 +6,7 @@ import io.dorislite.bind.BindContext;
 import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.HiddenDatabases;
 import io.dorislite.command.EngineServices;
+import io.dorislite.command.JobTasks;
 import io.dorislite.command.QueryLog;
 import io.dorislite.command.Report;
 import io.dorislite.command.SessionInfo;
@@ -73,7 +74,11 @@ final class Engine implements EngineServices {
     private final StreamLoads streamLoads = new StreamLoads();
     private final Map<String, BoundScalar> javaFunctions = new ConcurrentHashMap<>();
     private final QueryLog queryLog = new QueryLog();
+    private final JobScheduler jobs;
     private final @Nullable MetricsBean bean;
+
+    /** The limits in the URL that opened the database, which jobs run under. */
+    private final Map<String, String> urlLimits;
 
     /** What SET GLOBAL has set, which connections opened after it start with. */
     private final Map<String, String> globalLimits = new ConcurrentHashMap<>();
@@ -112,6 +117,8 @@ final class Engine implements EngineServices {
         this.views = new Views(database, clock, planner, queryContexts);
         this.tuner = new ViewTuner(database, planner, views, workload, clock, queryContexts);
         this.autoViews = Boolean.TRUE.equals(options.autoViews());
+        this.urlLimits = options.limits();
+        this.jobs = new JobScheduler(this, database.scheduler());
         leftovers = database.catalog().databases().stream()
                 .filter(HiddenDatabases::holdsTemporaryTables)
                 .collect(Collectors.toSet());
@@ -139,6 +146,7 @@ final class Engine implements EngineServices {
         }
         partitions.start();
         dropLeftovers(warnings);
+        jobs.start();
     }
 
     /** A failure is only a warning, since no session can see the tables, and the user may need the connection to make room. */
@@ -224,11 +232,22 @@ final class Engine implements EngineServices {
             if (bean != null) {
                 bean.unregister();
             }
+            jobs.close();
             partitions.close();
             tuner.close();
             views.close();
             workers.close();
             database.close();
+        }
+    }
+
+    /** Shuts down the named in-memory databases that no session has open. Their threads would keep this class loaded. */
+    static void shutDownUnused() {
+        synchronized (OPEN) {
+            OPEN.values().stream()
+                    .filter(engine -> engine.references == 0)
+                    .toList()
+                    .forEach(Engine::shutDown);
         }
     }
 
@@ -272,6 +291,15 @@ final class Engine implements EngineServices {
     @Override
     public Map<String, BoundScalar> javaFunctions() {
         return javaFunctions;
+    }
+
+    @Override
+    public JobTasks jobTasks() {
+        return jobs.tasks();
+    }
+
+    Map<String, String> urlLimits() {
+        return urlLimits;
     }
 
     Map<String, String> globalLimits() {

@@ -8,6 +8,7 @@ import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.Grant;
 import io.dorislite.catalog.HiddenDatabases;
 import io.dorislite.catalog.Identity;
+import io.dorislite.catalog.Job;
 import io.dorislite.catalog.Privilege;
 import io.dorislite.command.AccessPolicy;
 import io.dorislite.command.ErrorBoundary;
@@ -81,6 +82,10 @@ public final class Session implements AutoCloseable {
     private List<String> earlierWarnings = List.of();
 
     private final boolean openedReadOnly;
+
+    /** Whether this session keeps the database open, as a job's does not. */
+    private final boolean holdsEngine;
+
     private boolean warningsTaken;
     private TemporaryTables temporaryTables = TemporaryTables.ofNewSession();
     private volatile Variables variables;
@@ -91,13 +96,17 @@ public final class Session implements AutoCloseable {
     private volatile @Nullable Cancellation running;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private Session(Engine engine, UrlOptions options) {
+    private Session(Engine engine, ZoneId zone, Map<String, String> limits, boolean readOnly, boolean holdsEngine) {
         this.engine = engine;
-        this.openedReadOnly = options.readOnly() || engine.database().isReadOnly();
-        this.variables =
-                Variables.initial(options.zone()).withDefaults(options.limits()).withDefaults(engine.globalLimits());
+        this.openedReadOnly = readOnly || engine.database().isReadOnly();
+        this.holdsEngine = holdsEngine;
+        this.variables = Variables.initial(zone).withDefaults(limits).withDefaults(engine.globalLimits());
         this.transactions = new Transactions(engine.database(), this::variables);
         engine.sessions().add(info);
+    }
+
+    private Session(Engine engine, UrlOptions options) {
+        this(engine, options.zone(), options.limits(), options.readOnly(), true);
         if (!openedReadOnly && !engine.database().openedAsBackup()) {
             try {
                 engine.startWriting(this::warn);
@@ -146,6 +155,20 @@ public final class Session implements AutoCloseable {
     public static Session openInMemory(String name, Map<String, String> options) {
         UrlOptions checked = UrlOptions.of(options);
         return ErrorBoundary.coded(() -> new Session(Engine.acquireInMemory(name, checked), checked));
+    }
+
+    /** Opens the session of one run of a job, with its creator's rights and files. */
+    static Session ofJob(Engine engine, Job job) {
+        AccessPolicy granted = AccessPolicy.of(job.definer());
+        Session session = new Session(engine, job.zone(), engine.urlLimits(), false, false);
+        session.access = granted;
+        session.info.identify(session.info.id(), "job " + job.name());
+        return session;
+    }
+
+    /** Ends the named in-memory databases that have no session. */
+    public static void shutDownUnused() {
+        Engine.shutDownUnused();
     }
 
     /** Marks this as the session of a server's remote client, and limits it to what the server grants. */
@@ -211,6 +234,11 @@ public final class Session implements AutoCloseable {
         @Override
         public boolean seesOthers() {
             return rights().isAdministrator();
+        }
+
+        @Override
+        public @Nullable AccessPolicy access() {
+            return access;
         }
 
         @Override
@@ -497,7 +525,9 @@ public final class Session implements AutoCloseable {
         } finally {
             engine.sessions().remove(info);
             engine.locks().unlockAll(info);
-            ErrorBoundary.run(engine::release);
+            if (holdsEngine) {
+                ErrorBoundary.run(engine::release);
+            }
         }
     }
 

@@ -17,6 +17,7 @@ import io.dorislite.command.account.AccountCommands;
 import io.dorislite.command.account.StatementPrivileges;
 import io.dorislite.command.define.DdlCommands;
 import io.dorislite.command.define.StoragePolicyCommands;
+import io.dorislite.command.job.JobCommands;
 import io.dorislite.command.transfer.DatabaseImport;
 import io.dorislite.command.transfer.ExportCommands;
 import io.dorislite.command.transfer.Uploads;
@@ -246,6 +247,12 @@ final class StatementRunner {
         if (statement instanceof Statement.Account account) {
             return transactions.define(cancellation, preview -> false, () -> AccountCommands.run(context, account));
         }
+        if (statement instanceof Statement.JobChange change) {
+            if (change instanceof Statement.CreateJob create) {
+                plan(create.write(), context.withoutTemporaryTables());
+            }
+            return transactions.define(cancellation, preview -> false, () -> JobCommands.run(context, change));
+        }
         new StoragePolicyCommands(context).checkNamedIn(statement, false);
         if (statement instanceof Statement.ImportDatabase from) {
             return transactions.define(cancellation, preview -> false, new DatabaseImport(context, from)::run);
@@ -253,6 +260,13 @@ final class StatementRunner {
         Statement.Definition definition = (Statement.Definition) statement;
         DdlCommands ddl = new DdlCommands(context);
         return transactions.define(cancellation, preview -> ddl.dryRun(definition, preview), () -> ddl.run(definition));
+    }
+
+    /** Plans a write without running it, so that a mistake in it is reported now. */
+    private void plan(Statement.Write write, StatementContext context) {
+        try (Snapshot snapshot = transactions.peek()) {
+            new QueryCommands(context, snapshot.catalog(), List.of()).result(new Statement.Explain(write));
+        }
     }
 
     private void control(Statement.Control control, StatementContext context) {

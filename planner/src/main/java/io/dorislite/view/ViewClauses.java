@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the clauses of CREATE MATERIALIZED VIEW, other than the query, as attributes, and reads them back. */
-final class ViewClauses {
+public final class ViewClauses {
     private static final String TEXT = "clauses";
     private static final String ON_COMMIT = "refresh.on_commit";
     private static final String COMPLETE = "refresh.complete";
@@ -65,15 +65,18 @@ final class ViewClauses {
             String starts = refresh.schedule().starts();
             attributes.put(EVERY_SECONDS, Long.toString(every.toSeconds()));
             attributes.put(
-                    STARTS, (starts == null ? environment.now().plus(every) : instant(starts, environment)).toString());
+                    STARTS,
+                    (starts == null ? environment.now().plus(every) : instant("STARTS", starts, environment))
+                            .toString());
         }
     }
 
-    private static Instant instant(String text, Environment environment) {
+    /** Reads the time that follows a keyword of a schedule. */
+    public static Instant instant(String keyword, String text, Environment environment) {
         Value time = Casts.cast(DataType.STRING, DataType.timestamptz(0), environment)
                 .evaluate(List.of(Value.string(text)));
         if (time.isNull()) {
-            throw ErrorCode.INVALID_DATETIME.exception("STARTS needs a date and time, but has '" + text + "'");
+            throw ErrorCode.INVALID_DATETIME.exception(keyword + " needs a date and time, but has '" + text + "'");
         }
         return Instant.EPOCH.plus(time.asLong(), ChronoUnit.MICROS);
     }

@@ -77,6 +77,15 @@ public record Job(
             @Nullable String folder,
             boolean s3) {}
 
+    /** Returns the first run from its creation on, which may be in that same second. */
+    public Optional<Instant> firstRun() {
+        return schedule.runAfter(created.minusSeconds(1));
+    }
+
+    public Status statusAt(Instant now) {
+        return schedule.interval != null && schedule.runAfter(now).isEmpty() ? Status.FINISHED : status;
+    }
+
     public Job with(Status newStatus) {
         return new Job(id, name, comment, database, zone, statement, schedule, definer, created, newStatus);
     }

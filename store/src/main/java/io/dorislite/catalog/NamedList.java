@@ -41,6 +41,14 @@ public record NamedList<T extends NamedList.Item>(String kind, List<T> all) {
                         : Stream.concat(all.stream(), Stream.of(item)).toList());
     }
 
+    /** Adds an object. Throws if its name is taken. */
+    public NamedList<T> withNew(T item) {
+        if (find(item.name()).isPresent()) {
+            throw ErrorCode.ALREADY_EXISTS.exception("A " + kind + " named `" + item.name() + "` already exists");
+        }
+        return with(item);
+    }
+
     public NamedList<T> without(T item) {
         return holding(all.stream().filter(old -> !old.equals(item)).toList());
     }

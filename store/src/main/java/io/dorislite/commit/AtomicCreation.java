@@ -1,6 +1,7 @@
 package io.dorislite.commit;
 
 import io.dorislite.catalog.Catalog;
+import io.dorislite.catalog.Job;
 import io.dorislite.catalog.LogicalView;
 import io.dorislite.catalog.Table;
 import io.dorislite.error.Cancellation;
@@ -12,7 +13,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 /**
- * Creates and fills databases, tables and views that all appear in one commit, as CREATE TABLE AS and IMPORT DATABASE
+ * Creates and fills databases, tables, views and jobs that all appear in one commit, as CREATE TABLE AS and IMPORT DATABASE
  * need. Until that commit they are private, nothing durable refers to them and no lock is held. If a call throws, the
  * creation must be closed or {@linkplain #revertTo reverted}. For one thread at a time.
  */
@@ -112,6 +113,11 @@ public final class AtomicCreation implements AutoCloseable {
         for (LogicalView view : made.views()) {
             if (old.findView(view.database(), view.name()).isEmpty()) {
                 result = result.withNew(view);
+            }
+        }
+        for (Job job : made.jobs().all()) {
+            if (old.jobs().find(job.name()).isEmpty()) {
+                result = result.withJobs(result.jobs().withNew(job));
             }
         }
         return result;

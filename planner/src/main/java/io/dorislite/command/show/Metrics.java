@@ -3,8 +3,10 @@ package io.dorislite.command.show;
 import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.Grant;
 import io.dorislite.catalog.HiddenDatabases;
+import io.dorislite.catalog.Job;
 import io.dorislite.catalog.Table;
 import io.dorislite.command.EngineServices;
+import io.dorislite.command.JobTasks;
 import io.dorislite.command.QueryLog;
 import io.dorislite.command.Report;
 import io.dorislite.command.StatementContext;
@@ -22,7 +24,7 @@ public final class Metrics {
     /**
      * One figure. As in Prometheus, a name that ends in {@code _total} is a counter, and any other a gauge.
      *
-     * @param object the table or view that it concerns, or empty
+     * @param object the table, view or job that it concerns, or empty
      */
     public record Sample(String name, String object, long value) {}
 
@@ -52,6 +54,12 @@ public final class Metrics {
             if (!HiddenDatabases.isHidden(table.definition().database())) {
                 addTable(samples, table, engine);
             }
+        }
+        for (Job job : catalog.jobs().all()) {
+            samples.add(new Sample(
+                    "job_successes_total", job.name(), engine.jobTasks().count(job.id(), JobTasks.Status.SUCCESS)));
+            samples.add(new Sample(
+                    "job_failures_total", job.name(), engine.jobTasks().count(job.id(), JobTasks.Status.FAILED)));
         }
         return samples;
     }

@@ -8,6 +8,7 @@ import io.dorislite.catalog.HiddenDatabases;
 import io.dorislite.catalog.Table;
 import io.dorislite.command.Report;
 import io.dorislite.command.StatementContext;
+import io.dorislite.command.job.JobListings;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.rewrite.layout.Freshness;
 import io.dorislite.rewrite.layout.View;
@@ -23,7 +24,8 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Doris's table functions about refreshed views: {@code mv_infos}, {@code jobs}, {@code tasks} and {@code partitions}. */
+/** Doris's table functions about refreshed views: {@code mv_infos}, {@code jobs}, {@code tasks} and {@code partitions}.
+ * {@link JobListings} has the jobs and tasks of CREATE JOB. */
 public final class RefreshListings {
     private final StatementContext context;
     private final Relation.TableFunction function;
@@ -40,8 +42,8 @@ public final class RefreshListings {
         RefreshListings listings = new RefreshListings(context, function);
         return switch (function.name()) {
             case "mv_infos" -> listings.views();
-            case "jobs" -> listings.jobs();
-            case "tasks" -> listings.tasks();
+            case "jobs" -> listings.isAboutViews() ? listings.jobs() : JobListings.jobs(context, listings.catalog);
+            case "tasks" -> listings.isAboutViews() ? listings.tasks() : JobListings.tasks(context, listings.catalog);
             case "partitions" -> listings.partitions();
             default -> null;
         };
@@ -75,7 +77,7 @@ public final class RefreshListings {
 
     private Report jobs() {
         Report report = new Report("Id, Name, MvId, MvName, MvDatabaseName, ExecuteType, RecurringStrategy, Status");
-        for (View view : viewsWithJobs()) {
+        for (View view : refreshedViews(catalog.tables())) {
             Refresh.Schedule schedule =
                     requireNonNull(Views.clausesOf(view).refresh()).schedule();
             report.add(
@@ -96,7 +98,7 @@ public final class RefreshListings {
     private Report tasks() {
         Report report = new Report(
                 "TaskId, JobId, JobName, MvId, MvName, MvDatabaseName, Status, ErrorMsg, CreateTime, StartTime, FinishTime, DurationMs, TaskContext, RefreshMode, NeedRefreshPartitions, CompletedPartitions, Progress");
-        for (View view : viewsWithJobs()) {
+        for (View view : refreshedViews(catalog.tables())) {
             for (RefreshHistory.Task task :
                     context.views().history().of(view.holder().id())) {
                 RefreshHistory.Request request = task.request();
@@ -141,12 +143,15 @@ public final class RefreshListings {
                 context.table(catalog, new TableName(property("database"), property("table"), Position.NONE)));
     }
 
-    private List<View> viewsWithJobs() {
+    /** Whether {@code jobs} or {@code tasks} is asked about refreshes, and not about CREATE JOB. */
+    private boolean isAboutViews() {
         allowOnly("type");
-        if (!property("type").equalsIgnoreCase("mv")) {
-            throw ErrorCode.NOT_SUPPORTED.exception(function.name() + "() supports only \"type\" = \"mv\"");
+        String type = property("type");
+        if (!type.equalsIgnoreCase("mv") && !type.equalsIgnoreCase("insert")) {
+            throw ErrorCode.NOT_SUPPORTED.exception(
+                    function.name() + "() supports only \"type\" = \"mv\" or \"insert\"");
         }
-        return refreshedViews(catalog.tables());
+        return type.equalsIgnoreCase("mv");
     }
 
     private List<View> refreshedViews(List<Table> tables) {

@@ -8,6 +8,7 @@ import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.Column;
 import io.dorislite.catalog.HiddenDatabases;
 import io.dorislite.catalog.Index;
+import io.dorislite.catalog.Job;
 import io.dorislite.catalog.Names;
 import io.dorislite.catalog.Table;
 import io.dorislite.command.ColumnResolver;
@@ -18,6 +19,7 @@ import io.dorislite.command.StatementContext;
 import io.dorislite.command.define.Constraints;
 import io.dorislite.command.define.CreateTableText;
 import io.dorislite.command.define.RetentionCount;
+import io.dorislite.command.job.JobText;
 import io.dorislite.command.write.GeneratedColumns;
 import io.dorislite.command.write.Labels;
 import io.dorislite.error.DatabaseException;
@@ -119,6 +121,10 @@ final class DatabaseExport {
         while (!pending.isEmpty()) {
             write(pending.get(0), pending);
         }
+        if (!catalog.externals().all().isEmpty()) {
+            context.warn("An export holds no external catalogs; BACKUP DATABASE keeps them, without their passwords");
+        }
+        catalog.jobs().all().forEach(this::write);
         try (OutputFolder folder = directory.newFolder()) {
             long rows = 0;
             for (String database : databases) {
@@ -287,7 +293,18 @@ final class DatabaseExport {
         }
     }
 
-    /** Views and retention counts record the creating connection's time zone. No clause states it, so the script sets it. */
+    /** Jobs follow the views in their script. One that has finished, or whose database is gone, is left out. */
+    private void write(Job job) {
+        if (job.statusAt(context.environment().now()) != Job.Status.FINISHED) {
+            catalog.findDatabase(job.database())
+                    .ifPresentOrElse(
+                            database -> views.append("USE " + Quoting.name(database) + ";\n"
+                                    + setZone(job.zone().getId()) + JobText.createStatement(job) + "\n;\n\n"),
+                            () -> context.warn("Job `" + job.name() + "` is not exported, as its database is gone"));
+        }
+    }
+
+    /** Views, jobs and retention counts record the creating connection's time zone. No clause states it, so the script sets it. */
     private static String setZone(String zone) {
         return "SET time_zone = " + Quoting.string(zone) + ";\n";
     }

@@ -10,6 +10,7 @@ import io.dorislite.command.define.DdlCommands;
 import io.dorislite.command.define.FunctionCommands;
 import io.dorislite.command.define.StoragePolicyCommands;
 import io.dorislite.command.define.TableProperties;
+import io.dorislite.command.job.JobCommands;
 import io.dorislite.commit.AtomicCreation;
 import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
@@ -141,6 +142,9 @@ public final class DatabaseImport {
         } else if (statement instanceof Statement.CreateView create) {
             // The query is not bound, because an export includes ordinary views whose tables or files are gone.
             creation.define(catalog -> catalog.withNew(ddl.viewOf(catalog, create)));
+        } else if (statement instanceof Statement.CreateJob create) {
+            creation.define(catalog -> JobCommands.withImported(context, catalog, create));
+            context.warn("Job `" + create.name() + "` is imported paused; start it with RESUME JOB");
         } else if (statement instanceof Statement.Copy copy
                 && creation.isNew(context.table(made, copy.table()).id())) {
             NamedPath source = folder.resolve(copy.path(), copy.properties());

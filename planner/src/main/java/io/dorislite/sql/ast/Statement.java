@@ -478,6 +478,33 @@ public sealed interface Statement {
 
     record DropCatalog(String name, boolean ifExists) implements External {}
 
+    /** A statement about a scheduled job. */
+    sealed interface JobChange extends Statement {}
+
+    /**
+     * @param every null for a job that runs once
+     * @param startsNow whether AT or STARTS is followed by CURRENT_TIMESTAMP
+     * @param starts the time that follows AT or STARTS
+     * @param text the text of the write
+     */
+    record CreateJob(
+            String name,
+            @Nullable Duration every,
+            boolean startsNow,
+            @Nullable String starts,
+            @Nullable String ends,
+            String comment,
+            Write write,
+            String text)
+            implements JobChange {}
+
+    /** PAUSE JOB, or RESUME JOB. */
+    record PauseJob(String name, boolean paused) implements JobChange {}
+
+    record DropJob(String name, boolean ifExists) implements JobChange {}
+
+    record CancelTask(String job, long task) implements JobChange {}
+
     record ShowCreateMaterializedView(
             TableName name, @Nullable TableName table) implements Reading {}
 

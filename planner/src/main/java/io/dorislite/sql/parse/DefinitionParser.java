@@ -3,6 +3,7 @@ package io.dorislite.sql.parse;
 import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.sql.Keywords;
+import io.dorislite.sql.ReadsClause;
 import io.dorislite.sql.ast.Expression;
 import io.dorislite.sql.ast.PartitionBy;
 import io.dorislite.sql.ast.Position;
@@ -16,6 +17,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /** Reads DDL statements, handing tables, partitions, tiered storage and the recycle bin to their own parsers. */
 final class DefinitionParser {
@@ -130,12 +132,32 @@ final class DefinitionParser {
     private Statement.CreateView view(TableName name, boolean orReplace, boolean ifNotExists) {
         List<String> columns = viewColumns();
         String comment = tables.optionalComment();
-        Map<String, List<String>> reads = ReadsClause.parse(tokens);
+        Map<String, List<String>> reads = reads();
         tokens.expect("AS");
         Token first = tokens.peek();
         Query query = viewQuery();
         return new Statement.CreateView(
                 name, orReplace, ifNotExists, columns, comment, reads, query, tokens.textFrom(first));
+    }
+
+    /** Reads a {@link ReadsClause} into a map from each relation to its columns. The map is empty if the clause is absent. */
+    private Map<String, List<String>> reads() {
+        Map<String, List<String>> reads = new TreeMap<>();
+        if (tokens.accept("READS")) {
+            tokens.parenthesized(() ->
+                            Map.entry(readRelation(), tokens.parenthesizedOrEmpty(() -> tokens.name("a column name"))))
+                    .forEach(read -> reads.put(read.getKey(), read.getValue()));
+        }
+        return reads;
+    }
+
+    private String readRelation() {
+        String first = tokens.name("a database or a table function");
+        if (!tokens.accept(".")) {
+            return ReadsClause.ofFunction(first, tokens.properties());
+        }
+        return ReadsClause.ofTable(
+                first, tokens.name("a table name"), tokens.accept("INDEX") ? tokens.name("a view's name") : null);
     }
 
     private List<String> viewColumns() {
@@ -152,15 +174,7 @@ final class DefinitionParser {
     private Query viewQuery() {
         int connectionProperties = tokens.connectionProperties();
         Query query = queries.query();
-        // Credentials and endpoints are refused, since a view's text is shown and exported, and runs with its reader's
-        // rights.
-        if (tokens.connectionProperties() > connectionProperties) {
-            throw ErrorCode.INVALID_STATEMENT.exception(
-                    "A view's query cannot hold keys or an endpoint; put them in a resource, and give \"resource\" = \"its name\"");
-        }
-        if (tokens.parameterCount() > 0) {
-            throw ErrorCode.INVALID_STATEMENT.exception("A view's query cannot have parameters");
-        }
+        tokens.requireStorable("A view's query", connectionProperties);
         return query;
     }
 
@@ -206,6 +220,11 @@ final class DefinitionParser {
 
     private Refresh.Schedule schedule() {
         tokens.expect("EVERY");
+        return new Refresh.Schedule(interval(tokens), tokens.accept("STARTS") ? tokens.string("a time") : null);
+    }
+
+    /** Reads what follows EVERY in a schedule. */
+    static Duration interval(TokenStream tokens) {
         Position position = tokens.position();
         int count = tokens.smallInteger("a whole number");
         if (count == 0) {
@@ -213,7 +232,7 @@ final class DefinitionParser {
         }
         Duration unit = ChronoUnit.valueOf(tokens.expectAny("SECOND", "MINUTE", "HOUR", "DAY", "WEEK") + "S")
                 .getDuration();
-        return new Refresh.Schedule(unit.multipliedBy(count), tokens.accept("STARTS") ? tokens.string("a time") : null);
+        return unit.multipliedBy(count);
     }
 
     private Statement drop() {

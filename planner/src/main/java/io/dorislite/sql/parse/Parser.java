@@ -159,6 +159,10 @@ public final class Parser {
         if (aboutAccounts != null) {
             return aboutAccounts;
         }
+        Statement aboutJobs = new JobParser(tokens, this::explainable).optionalStatement();
+        if (aboutJobs != null) {
+            return aboutJobs;
+        }
         return switch (first) {
             case "SELECT", "WITH", "VALUES", "(", "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE" -> explainable();
             case "COPY" -> new FileParser(tokens, queries).copy();

@@ -123,6 +123,10 @@ final class TokenStream {
         possibleSecrets.add(current);
     }
 
+    boolean hasSecrets() {
+        return !possibleSecrets.isEmpty();
+    }
+
     String shownText() {
         return masking(possibleSecrets, 0, text.length());
     }
@@ -145,6 +149,21 @@ final class TokenStream {
     /** The number of properties read so far that give an S3 endpoint or credentials. */
     int connectionProperties() {
         return connectionProperties;
+    }
+
+    /**
+     * Throws if the text that was just read cannot be stored. Such text is shown and exported, and runs later without parameters.
+     *
+     * @param propertiesBefore what {@link #connectionProperties} gave before that text
+     */
+    void requireStorable(String what, int propertiesBefore) {
+        if (connectionProperties > propertiesBefore) {
+            throw ErrorCode.INVALID_STATEMENT.exception(what
+                    + " cannot hold keys or an endpoint; put them in a resource, and give \"resource\" = \"its name\"");
+        }
+        if (parameterCount > 0) {
+            throw ErrorCode.INVALID_STATEMENT.exception(what + " cannot have parameters");
+        }
     }
 
     boolean at(Token.Kind kind) {

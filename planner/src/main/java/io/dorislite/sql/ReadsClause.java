@@ -1,7 +1,6 @@
-package io.dorislite.sql.parse;
+package io.dorislite.sql;
 
 import io.dorislite.catalog.Names;
-import io.dorislite.sql.Quoting;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -9,7 +8,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads and writes the READS clause of CREATE VIEW, which lists the columns that a view is bound to: {@code READS (db.t (a,
+ * Writes the READS clause of CREATE VIEW, which lists the columns that a view is bound to: {@code READS (db.t (a,
  * b), db.u ())}. A relation's text in this clause is also its key in the stored view, so that text must not change between
  * releases.
  */
@@ -36,25 +35,5 @@ public final class ReadsClause {
         return reads.entrySet().stream()
                 .map(read -> read.getKey() + " (" + Quoting.names(read.getValue()) + ")")
                 .collect(Collectors.joining(", ", "READS (", ")"));
-    }
-
-    /** Reads the clause into a map from each relation to its columns. The map is empty if the clause is absent. */
-    static Map<String, List<String>> parse(TokenStream tokens) {
-        Map<String, List<String>> reads = new TreeMap<>();
-        if (tokens.accept("READS")) {
-            tokens.parenthesized(() -> Map.entry(
-                            relation(tokens), tokens.parenthesizedOrEmpty(() -> tokens.name("a column name"))))
-                    .forEach(read -> reads.put(read.getKey(), read.getValue()));
-        }
-        return reads;
-    }
-
-    private static String relation(TokenStream tokens) {
-        String first = tokens.name("a database or a table function");
-        if (!tokens.accept(".")) {
-            return ofFunction(first, tokens.properties());
-        }
-        return ofTable(
-                first, tokens.name("a table name"), tokens.accept("INDEX") ? tokens.name("a view's name") : null);
     }
 }
