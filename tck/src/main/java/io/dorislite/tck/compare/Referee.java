@@ -1,5 +1,6 @@
 package io.dorislite.tck.compare;
 
+import io.dorislite.tck.dialect.H2Equivalents;
 import io.dorislite.tck.dialect.Speller;
 import io.dorislite.tck.engine.Answer;
 import io.dorislite.tck.engine.Engine;
@@ -33,8 +34,11 @@ final class Referee implements AutoCloseable {
         history.add(step);
     }
 
-    /** H2's answer, unless it fails or runs out of time. */
+    /** H2's answer, unless it cannot be asked, fails or runs out of time. */
     Optional<Answer> askH2(Query query) {
+        if (!H2Equivalents.existFor(query)) {
+            return Optional.empty();
+        }
         try {
             return Optional.of(Sql.query(h2, Speller.spell(query, Engine.H2), SECONDS));
         } catch (SQLException e) {

@@ -42,6 +42,8 @@ final class Simplifications {
                         .forEach(on -> simpler.add(Relation.Join.of(join.kind(), join.left(), join.right(), on)));
             }
             return simpler;
+        } else if (node instanceof Relation.Asof asof) {
+            return List.of(asof.left(), asof.right());
         } else if (node instanceof Relation.Common common) {
             return List.of(new Relation.Derived(common.query(), common.alias()));
         } else if (node instanceof Relation.View view) {

@@ -21,6 +21,8 @@ public final class AggregateOperators {
         sums(table);
         statistics(table);
         library(table);
+        orderedSets(table);
+        combinators(table);
     });
 
     /** The aggregates of windows: those of {@link #AGGREGATES} that take OVER, and more that only a window tries. */
@@ -54,6 +56,12 @@ public final class AggregateOperators {
                     .takes(kind)
                     .word("lag", "lead")
                     .typed(types -> types.get(0));
+            table.add("shift", kind, "{1}({0}, {2}) IGNORE NULLS{o}")
+                    .takes(kind)
+                    .word("lag", "lead")
+                    .word("1", "2")
+                    .typed(types -> types.get(0))
+                    .duckdb("{1}({0}, {2} IGNORE NULLS){o}");
             // H2 converts the default to the type of the value, where Doris finds a type for both.
             table.add("shift", kind, "{0}({2}, {1}, {3}){o}")
                     .word("lag", "lead")
@@ -71,6 +79,15 @@ public final class AggregateOperators {
                     .takes(kind)
                     .word("first_value", "last_value")
                     .typed(types -> types.get(0));
+            table.add("end", kind, "{1}({0}) IGNORE NULLS{o}")
+                    .takes(kind)
+                    .word("first_value", "last_value")
+                    .typed(types -> types.get(0))
+                    .duckdb("{1}({0} IGNORE NULLS){o}");
+            table.add("nth", kind, "nth_value({0}, 2) IGNORE NULLS{o}")
+                    .takes(kind)
+                    .typed(types -> types.get(0))
+                    .duckdb("nth_value({0}, 2 IGNORE NULLS){o}");
             table.add("nth", kind, "nth_value({0}, {1}){o}")
                     .takes(kind)
                     .word("1", "2", "3")
@@ -134,8 +151,67 @@ public final class AggregateOperators {
                 .h2("count(DISTINCT {0})");
         table.add("library", APPROXIMATE, "{2}({0}, {1})")
                 .takes(INTEGER, INTEGER)
-                .word("regr_sxx", "regr_syy")
+                .word("regr_sxx", "regr_syy", "regr_sxy", "regr_avgx", "regr_avgy")
                 .upTo(3);
+        // DuckDB gives NaN where x never varies.
+        table.add("library", APPROXIMATE, "{2}({0}, {1})")
+                .takes(INTEGER, INTEGER)
+                .word("regr_slope", "regr_intercept")
+                .upTo(3)
+                .duckdb("nullif({2}({0}, {1}), CAST('NaN' AS DOUBLE))");
+        table.add("library", APPROXIMATE, "sem({0})").takes(INTEGER).upTo(6).h2("(stddev_samp({0}) / sqrt(count({0})))");
+        table.add("library", APPROXIMATE, "avg_weighted({0}, {1})")
+                .takes(INTEGER, INTEGER)
+                .upTo(5)
+                .h2("(CAST(sum(CAST({0} AS BIGINT) * {1}) AS DOUBLE) / CAST(nullif(sum({1} + 0 * {0}), 0) AS DOUBLE))");
+        table.add("library", Kind.BOOLEAN, "bool_xor({0})")
+                .takes(Kind.BOOLEAN)
+                .h2("(sum(CAST({0} AS INT)) = 1)");
+        table.add("library", TEXT, "string_agg({0}, '|' ORDER BY {0} DESC)")
+                .takes(TEXT)
+                .h2("listagg({0}, '|') WITHIN GROUP (ORDER BY {0} DESC)")
+                .duckdb("string_agg({0}, '|' ORDER BY {0} DESC)");
+        table.add("library", INTEGER, "size(group_array_union(array(ifnull({0}, 0))))")
+                .takes(INTEGER)
+                .sized(ROW_DIGITS, 0)
+                .h2("count(DISTINCT coalesce({0}, 0))");
+    }
+
+    private static void orderedSets(OperatorTable.Builder table) {
+        table.add("library", APPROXIMATE, "percentile_cont({1}) WITHIN GROUP (ORDER BY CAST({0} AS DOUBLE) {2})")
+                .takes(INTEGER)
+                .word("0", "0.25", "1")
+                .word("ASC", "DESC")
+                .upTo(12);
+        for (Kind kind : List.of(INTEGER, TEXT, Kind.DATE)) {
+            table.add("library", kind, "percentile_disc({1}) WITHIN GROUP (ORDER BY {0})")
+                    .takes(kind)
+                    .word("0", "0.25", "0.5", "1")
+                    .typed(types -> types.get(0));
+            // Of equally common values, DuckDB takes the first that it meets.
+            table.add("library", kind, "mode() WITHIN GROUP (ORDER BY {0})")
+                    .takes(kind)
+                    .choosing(0)
+                    .duckdb("list_mode(list_sort(list({0})))");
+        }
+    }
+
+    /** The other engines are given the aggregate that a combinator wraps. */
+    private static void combinators(OperatorTable.Builder table) {
+        for (Kind kind : List.of(INTEGER, TEXT, Kind.DATETIME)) {
+            for (String spelling : List.of("{1}_merge({1}_state({0}))", "{1}_foreach(array({0}, {0}))[2]")) {
+                table.add("library", kind, spelling)
+                        .takes(kind)
+                        .word("min", "max")
+                        .typed(types -> types.get(0))
+                        .h2("{1}({0})");
+            }
+        }
+        table.add("library", APPROXIMATE, "{1}_merge({1}_state({0}))")
+                .takes(DOUBLE)
+                .word("avg", "var_samp", "median")
+                .upTo(6)
+                .h2("CAST({1}({0}) AS DOUBLE)");
     }
 
     private static void framedPicks(OperatorTable.Builder table) {

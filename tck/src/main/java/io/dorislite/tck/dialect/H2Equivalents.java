@@ -1,5 +1,6 @@
 package io.dorislite.tck.dialect;
 
+import java.util.stream.Stream;
 import static io.dorislite.tck.dialect.ScalarOperators.SCALARS;
 
 import io.dorislite.tck.tree.Expr;
@@ -16,8 +17,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Rewrites the constructs that H2 has no syntax for. DuckDB supports them all, and so checks these rewrites. */
-final class H2Equivalents {
+public final class H2Equivalents {
     private H2Equivalents() {}
+
+    /** Whether H2 can be asked. Nothing in its SQL stands for a table that reads the tables to its left. */
+    public static boolean existFor(Query query) {
+        return Trees.find(query, Relation.class).stream()
+                .allMatch(relation -> relation instanceof Relation.View view
+                        ? existFor(view.definition().get())
+                        : !(relation instanceof Relation.Lateral || relation instanceof Relation.TableFunction));
+    }
 
     /** An equivalent of a SELECT, or that SELECT if H2 can read it. The result may need translating again. */
     static Query of(Query.Select select) {
@@ -61,6 +70,28 @@ final class H2Equivalents {
         return IntStream.range(0, numbers.count())
                 .mapToObj(Integer::toString)
                 .collect(Collectors.joining("), (", "(VALUES (", ")) " + numbers.alias() + " (number)"));
+    }
+
+    static String pivot(Relation.Pivot pivot, String rows) {
+        return pivot.labels().stream()
+                .map(label -> pivot.aggregate() + "(CASE WHEN c1 = " + label + " THEN c2 END) AS p" + label)
+                .collect(Collectors.joining(", ", "(SELECT c0, ", " FROM " + rows + " GROUP BY c0)"));
+    }
+
+    static String unpivot(Relation.Unpivot unpivot, String rows) {
+        return Stream.of("c1", "c2")
+                .map(column -> "SELECT c0, '" + column + "' AS label, " + column + " AS cell FROM " + rows
+                        + (unpivot.keepsNulls() ? "" : " WHERE " + column + " IS NOT NULL"))
+                .collect(Collectors.joining(" UNION ALL ", "(", ")"));
+    }
+
+    /** What follows the left side: a join to the distinct right row whose c0 is the nearest that meets the conditions. */
+    static String asof(Relation.Asof asof, String right, List<String> conditions) {
+        String alias = asof.right().alias();
+        String met = String.join(" AND ", conditions);
+        return (asof.inner() ? " INNER" : " LEFT") + " JOIN (SELECT DISTINCT * FROM " + right + ") " + alias + " ON "
+                + met + " AND " + alias + ".c0 = (SELECT " + (asof.comparison().startsWith(">") ? "max(" : "min(")
+                + alias + ".c0) FROM " + right + " WHERE " + met + ")";
     }
 
     /** H2's recursion keeps duplicates even under UNION. With the depth bounded, they can be removed afterwards. */

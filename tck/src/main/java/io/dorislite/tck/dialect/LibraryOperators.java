@@ -1,5 +1,6 @@
 package io.dorislite.tck.dialect;
 
+import static io.dorislite.tck.tree.Kind.DATETIME;
 import static io.dorislite.tck.tree.Kind.APPROXIMATE;
 import static io.dorislite.tck.tree.Kind.BOOLEAN;
 import static io.dorislite.tck.tree.Kind.DATE;
@@ -49,6 +50,48 @@ final class LibraryOperators {
                 .sized(1, 0)
                 .upTo(10)
                 .duckdb("CASE WHEN {0} < 0 THEN 0 WHEN {0} >= 64 THEN 5 ELSE {0} // 16 + 1 END");
+        table.add(NAME, APPROXIMATE, "cot({0})").takes(DOUBLE).upTo(3).h2("cot(nullif({0}, 0))");
+        table.add(NAME, APPROXIMATE, "sec({0})").takes(DOUBLE).upTo(3).h2("(1 / cos({0}))");
+        table.add(NAME, APPROXIMATE, "acosh(abs({0}) + 1)")
+                .takes(DOUBLE)
+                .upTo(3)
+                .h2("ln(abs({0}) + 1 + sqrt(power(abs({0}) + 1, 2) - 1))");
+        table.add(NAME, BOOLEAN, "signbit({0})").takes(INTEGER).upTo(15).h2("({0} < 0)");
+        table.add(NAME, INTEGER, "gcd(CAST({0} AS BIGINT), 4)")
+                .takes(INTEGER)
+                .sized(1, 0)
+                .upTo(18)
+                .h2("CASE WHEN {0} % 4 = 0 THEN 4 WHEN {0} % 2 = 0 THEN 2 WHEN {0} % 2 <> 0 THEN 1 END")
+                .duckdb("gcd(CAST({0} AS BIGINT), 4)");
+        table.add(NAME, INTEGER, "lcm(CAST({0} AS BIGINT), 3)")
+                .takes(INTEGER)
+                .sized(11, 0)
+                .upTo(10)
+                .h2("(abs(CAST({0} AS BIGINT)) * CASE WHEN {0} % 3 = 0 THEN 1 ELSE 3 END)")
+                .duckdb("lcm(CAST({0} AS BIGINT), 3)");
+        table.add(NAME, INTEGER, "factorial({0} % 4)")
+                .takes(INTEGER)
+                .sized(1, 0)
+                .upTo(18)
+                .h2("CASE {0} % 4 WHEN 0 THEN 1 WHEN 1 THEN 1 WHEN 2 THEN 2 WHEN 3 THEN 6 END");
+        table.add(NAME, INTEGER, "bit_test(CAST({0} AS BIGINT), 1)")
+                .takes(INTEGER)
+                .sized(1, 0)
+                .upTo(18)
+                .h2("CAST(bitget(CAST({0} AS BIGINT), 1) AS INT)")
+                .duckdb("((CAST({0} AS BIGINT) & 2) // 2)");
+        table.add(NAME, INTEGER, "bit_shift_right(abs(CAST({0} AS BIGINT)), 2)")
+                .takes(INTEGER)
+                .sized(10, 0)
+                .upTo(10)
+                .h2("(abs(CAST({0} AS BIGINT)) / 4)")
+                .duckdb("(abs(CAST({0} AS BIGINT)) >> 2)");
+        table.add(NAME, INTEGER, "interval({0}, 1, 5)")
+                .takes(INTEGER)
+                .sized(1, 0)
+                .upTo(18)
+                .h2("CASE WHEN {0} >= 5 THEN 2 WHEN {0} >= 1 THEN 1 WHEN {0} < 1 THEN 0 ELSE -1 END");
+        table.add(NAME, TEXT, "conv(bin({0}), 2, -10)").takes(INTEGER).upTo(18).h2("CAST({0} AS VARCHAR)");
     }
 
     private static void text(OperatorTable.Builder table) {
@@ -79,6 +122,28 @@ final class LibraryOperators {
                 .takes(TEXT)
                 .h2("upper(rawtohex(stringtoutf8({0})))")
                 .duckdb("hex({0})");
+        table.add(NAME, TEXT, "trim_in({0}, 'ab')").takes(TEXT).h2("btrim({0}, 'ab')").duckdb("trim({0}, 'ab')");
+        table.add(NAME, TEXT, "overlay(concat('xy', {0}), 2, 1, {1})")
+                .takes(TEXT, TEXT)
+                .h2("('x' || {1} || {0})");
+        table.add(NAME, TEXT, "sub_replace(concat('xy', {0}), {1}, 1, 1)")
+                .takes(TEXT, TEXT)
+                .h2("('x' || {1} || {0})");
+        table.add(NAME, TEXT, "append_trailing_char_if_absent({0}, 'b')")
+                .takes(TEXT)
+                .h2("CASE WHEN {0} LIKE '%b' THEN {0} ELSE {0} || 'b' END");
+        table.add(NAME, INTEGER, "field({0}, 'a', 'b')")
+                .takes(TEXT)
+                .sized(1, 0)
+                .h2("CASE {0} WHEN 'a' THEN 1 WHEN 'b' THEN 2 ELSE 0 END");
+        table.add(NAME, BOOLEAN, "null_or_empty({0})").takes(TEXT).h2("(coalesce({0}, '') = '')");
+        for (String roundTrip : List.of(
+                "url_decode(url_encode({0}))",
+                "CAST(uncompress(compress({0})) AS STRING)",
+                "aes_decrypt(aes_encrypt({0}, 'key'), 'key')",
+                "unicode_normalize(unicode_normalize({0}, 'NFD'), 'NFC')")) {
+            table.add(NAME, TEXT, roundTrip).takes(TEXT).h2("({0})");
+        }
     }
 
     private static void times(OperatorTable.Builder table) {
@@ -91,6 +156,23 @@ final class LibraryOperators {
                 .takes(DATE)
                 .h2("dateadd(DAY, 8 - extract(ISODOW FROM {0}), {0})")
                 .duckdb("({0} + CAST(8 - isodow({0}) AS INT))");
+        table.add(NAME, INTEGER, "century({0})")
+                .takes(DATE)
+                .sized(3, 0)
+                .h2("extract(CENTURY FROM {0})");
+        table.add(NAME, DATE, "makedate(year({0}), dayofyear({0}))").takes(DATE).h2("({0})");
+        table.add(NAME, DATE, "from_days(to_days({0}))").takes(DATE).h2("({0})");
+        table.add(NAME, DATE, "from_iso8601_date(to_iso8601({0}))").takes(DATE).h2("({0})");
+        table.add(NAME, INTEGER, "period_diff(year({0}) * 100 + month({0}), 202401)")
+                .takes(DATE)
+                .sized(6, 0)
+                .h2("((year({0}) - 2024) * 12 + month({0}) - 1)");
+        table.add(NAME, DATETIME, "add_time({0}, '25:30:00')")
+                .takes(DATETIME)
+                .h2("({0} + INTERVAL '1530' MINUTE)");
+        table.add(NAME, DATETIME, "({0} - INTERVAL '1 2:30' DAY_MINUTE)")
+                .takes(DATETIME)
+                .h2("({0} - INTERVAL '1590' MINUTE)");
     }
 
     private static void arrays(OperatorTable.Builder table) {
@@ -120,6 +202,25 @@ final class LibraryOperators {
                 .upTo(10)
                 .h2(
                         "sqrt(power(CAST(coalesce({0}, 0) AS DOUBLE), 2) + power(CAST(coalesce({1}, 0) AS DOUBLE) - 3, 2))");
+        table.add(NAME, APPROXIMATE, "inner_product(array(ifnull({0}, 0), 3), array(2, ifnull({1}, 0)))")
+                .takes(INTEGER, INTEGER)
+                .upTo(10)
+                .h2("(CAST(coalesce({0}, 0) AS DOUBLE) * 2 + CAST(coalesce({1}, 0) AS DOUBLE) * 3)");
+        table.add(NAME, APPROXIMATE, "array_product(array({0}, 2))")
+                .takes(INTEGER)
+                .upTo(10)
+                .h2("(CAST(coalesce({0}, 1) AS DOUBLE) * 2)");
+        table.add(NAME, INTEGER, "array_enumerate_uniq(array({0}, {1}))[2]")
+                .takes(TEXT, TEXT)
+                .sized(1, 0)
+                .h2("CASE WHEN {0} IS NOT DISTINCT FROM {1} THEN 2 ELSE 1 END");
+        table.add(NAME, INTEGER, "size(array_apply(array({0}, {1}), '>', 2))")
+                .takes(INTEGER, INTEGER)
+                .sized(1, 0)
+                .h2("(CASE WHEN {0} > 2 THEN 1 ELSE 0 END + CASE WHEN {1} > 2 THEN 1 ELSE 0 END)");
+        table.add(NAME, TEXT, "struct_element(array_zip(array({0}), array({1}))[1], 2)")
+                .takes(TEXT, TEXT)
+                .h2("({1})");
     }
 
     private static void documents(OperatorTable.Builder table) {

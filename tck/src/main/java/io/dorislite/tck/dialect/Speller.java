@@ -90,6 +90,7 @@ public final class Speller {
         return " GROUP BY "
                 + switch (grouping.form()) {
                     case PLAIN -> list(keys, this::expr);
+                    case ALL -> engine == Engine.DORIS_LITE && implies(selected, keys) ? "ALL" : list(keys, this::expr);
                     case ORDINALS ->
                         list(keys, key -> {
                             int position = selected.indexOf(new Expr.Key(key));
@@ -100,6 +101,12 @@ public final class Speller {
                         "GROUPING SETS ("
                                 + list(grouping.sets(), set -> "(" + list(set, key -> expr(keys.get(key))) + ")") + ")";
                 };
+    }
+
+    /** Whether a select list holds all the keys, and besides them only aggregates. */
+    private static boolean implies(List<Expr> selected, List<Expr> keys) {
+        return selected.stream().allMatch(value -> value instanceof Expr.Key || value instanceof Expr.Aggregate)
+                && keys.stream().map(Expr.Key::new).allMatch(selected::contains);
     }
 
     private String order(List<Query.SortKey> keys) {
@@ -150,7 +157,54 @@ public final class Speller {
             common.putIfAbsent(named.name(), definition);
             return (engine == Engine.H2 ? H2Equivalents.recursive(named) : named.name()) + " " + named.alias();
         }
-        return join((Relation.Join) relation);
+        if (relation instanceof Relation.Lateral lateral) {
+            return "LATERAL (" + query(lateral.query()) + ") " + lateral.alias();
+        }
+        if (relation instanceof Relation.TableFunction function) {
+            return expr(function.call()) + " " + function.alias() + " (c0)";
+        }
+        if (relation instanceof Relation.Pivot pivot) {
+            return pivot(pivot) + " " + pivot.alias();
+        }
+        if (relation instanceof Relation.Unpivot unpivot) {
+            return unpivot(unpivot) + " " + unpivot.alias();
+        }
+        return relation instanceof Relation.Asof asof ? asof(asof) : join((Relation.Join) relation);
+    }
+
+    private String pivot(Relation.Pivot pivot) {
+        String rows = "(" + query(pivot.query()) + ") pivoted";
+        return engine == Engine.H2
+                ? H2Equivalents.pivot(pivot, rows)
+                : rows + " PIVOT (" + pivot.aggregate() + "(c2) FOR c1 IN ("
+                        + list(pivot.labels(), label -> label + " AS p" + label) + "))";
+    }
+
+    private String unpivot(Relation.Unpivot unpivot) {
+        String rows = "(" + query(unpivot.query()) + ") unpivoted";
+        return engine == Engine.H2
+                ? H2Equivalents.unpivot(unpivot, rows)
+                : rows + " UNPIVOT " + (unpivot.keepsNulls() ? "INCLUDE NULLS " : "")
+                        + "(cell FOR label IN (c1, c2))";
+    }
+
+    private String asof(Relation.Asof asof) {
+        String left = relation(asof.left());
+        String right = relation(asof.right());
+        List<String> conditions = new ArrayList<>();
+        for (Expr probe : asof.probes()) {
+            conditions.add(expr(probe) + (conditions.isEmpty() ? " " + asof.comparison() + " " : " = ")
+                    + asof.right().alias() + ".c" + conditions.size());
+        }
+        if (engine == Engine.H2) {
+            return left + H2Equivalents.asof(asof, right, conditions);
+        }
+        String join = left + (asof.inner() ? " ASOF INNER JOIN " : " ASOF LEFT JOIN ") + right;
+        if (engine == Engine.DUCKDB) {
+            return join + " ON " + String.join(" AND ", conditions);
+        }
+        String match = join + " MATCH_CONDITION (" + conditions.remove(0) + ")";
+        return conditions.isEmpty() ? match : match + " ON " + String.join(" AND ", conditions);
     }
 
     private String join(Relation.Join join) {
@@ -161,7 +215,7 @@ public final class Speller {
         Relation right = swapped ? join.left() : join.right();
         return relation(left) + " "
                 + (engine == Engine.DUCKDB ? kind.substring(kind.indexOf(' ') + 1) : kind) + " JOIN "
-                + (right instanceof Relation.Join ? "(" + relation(right) + ")" : relation(right))
+                + (right instanceof Relation.Join || right instanceof Relation.Asof ? "(" + relation(right) + ")" : relation(right))
                 + (join.using() == null ? conditions(" ON ", join.on()) : " USING (" + join.using() + ")");
     }
 

@@ -1,5 +1,6 @@
 package io.dorislite.tck.generate;
 
+import io.dorislite.tck.dialect.TableOperators;
 import static io.dorislite.tck.dialect.ScalarOperators.SCALARS;
 
 import io.dorislite.tck.dialect.ScalarOperators;
@@ -45,6 +46,7 @@ final class Queries {
     private final Schema schema;
     private final Expressions expressions;
     private final Selects selects;
+    private final Reshapes reshapes;
     /** The CTEs of the current statement. */
     private final List<Schema.Named> common = new ArrayList<>();
 
@@ -53,6 +55,7 @@ final class Queries {
         this.schema = schema;
         this.expressions = new Expressions(dice, this::subquery);
         this.selects = new Selects(dice, expressions);
+        this.reshapes = new Reshapes(dice, expressions);
     }
 
     Expressions expressions() {
@@ -132,6 +135,10 @@ final class Queries {
         while (dice.chance(around.inherited().isEmpty() ? 0.38 : 0.15)
                 && around.evaluations() * source.rows() * 3 < BUDGET) {
             Scope beside = Scope.closed(around.evaluations() * source.rows(), around.nesting());
+            if (dice.chance(0.08)) {
+                source = dependent(source, beside);
+                continue;
+            }
             Source right = dice.chance(0.1) ? from(beside, false) : primary(beside);
             if (outermost && dice.chance(0.25)) {
                 return join(dice.pick(OUTERMOST_JOINS), source, right, around);
@@ -139,6 +146,46 @@ final class Queries {
             source = join(dice.pick(NESTABLE_JOINS), source, right, around);
         }
         return source;
+    }
+
+    /** Joins a table whose rows depend on the left side's: the nearest row, a lateral query or a table function. */
+    private Source dependent(Source left, Scope beside) {
+        Table table = dice.pick(schema.tables());
+        int form = dice.between(0, 3);
+        if (form < 2) {
+            boolean affordable = beside.evaluations() * Math.pow(schema.rows(table), 2) <= BUDGET;
+            return affordable ? reshapes.asof(left, schema.source(table)) : left;
+        }
+        String alias = dice.name("x");
+        if (form == 2) {
+            Scope scope = Scope.of(left.columns());
+            return expressions
+                    .call(TableOperators.TABLE_FUNCTIONS, expressions.kind(scope), scope, 0)
+                    .map(call -> lateralJoin(
+                            JoinKind.CROSS,
+                            left,
+                            new Source(
+                                    new Relation.TableFunction(call, alias),
+                                    List.of(new Expr.Column(alias, "c0", call.type())),
+                                    TableOperators.MOST_ROWS)))
+                    .orElse(left);
+        }
+        Sized inner = select(
+                new Scope(List.of(), List.of(), left.columns(), beside.evaluations(), Math.min(2, beside.nesting())),
+                List.of());
+        return lateralJoin(
+                dice.chance(0.5) ? JoinKind.CROSS : JoinKind.LEFT,
+                left,
+                new Source(new Relation.Lateral(inner.query(), alias), inner.query().columns(alias), inner.rows()));
+    }
+
+    /** DuckDB takes no other condition than TRUE in an outer lateral join. */
+    private static Source lateralJoin(JoinKind kind, Source left, Source right) {
+        List<Expr> on = kind == JoinKind.CROSS ? List.of() : List.of(Expr.Literal.of(Kind.BOOLEAN, "TRUE"));
+        return new Source(
+                Relation.Join.of(kind, left.relation(), right.relation(), on),
+                Stream.concat(left.columns().stream(), right.columns().stream()).toList(),
+                left.rows() * right.rows());
     }
 
     private Source join(JoinKind kind, Source left, Source right, Scope around) {
@@ -203,6 +250,9 @@ final class Queries {
             return schema.numbers();
         }
         Table table = dice.pick(tables);
+        if (dice.chance(0.025)) {
+            return dice.chance(0.5) ? reshapes.pivot(schema.source(table)) : reshapes.unpivot(schema.source(table));
+        }
         double paths = 3 * Math.pow(schema.rows(table) + 1, 2);
         return paths <= affordable && dice.chance(0.04) ? recursive(table, alias, paths) : schema.source(table);
     }

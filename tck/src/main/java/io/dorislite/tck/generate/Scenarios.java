@@ -167,6 +167,9 @@ public final class Scenarios {
             steps.add(new Step.Boundary("BEGIN"));
             dice.repeat(1, 3, () -> dice.pick(schema.tables()))
                     .forEach(written -> write(written, List.of(writes.change(written))));
+            if (dice.chance(0.4)) {
+                write(table, List.of(new Step.Undone(writes.change(table))));
+            }
             ask(3);
             steps.add(new Step.Boundary(dice.word("COMMIT", "COMMIT", "ROLLBACK")));
             schema.tables().forEach(this::checkRows);

@@ -125,6 +125,7 @@ final class Selects {
                 yield new Query.Grouping(Query.Grouping.Form.SETS, keys, sets);
             }
             case 3, 4, 5 -> new Query.Grouping(Query.Grouping.Form.ORDINALS, keys, List.of());
+            case 6 -> new Query.Grouping(Query.Grouping.Form.ALL, keys, List.of());
             default -> Query.Grouping.by(keys);
         };
     }

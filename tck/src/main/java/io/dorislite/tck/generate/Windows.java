@@ -1,5 +1,6 @@
 package io.dorislite.tck.generate;
 
+import java.util.function.IntFunction;
 import io.dorislite.tck.dialect.AggregateOperators;
 import io.dorislite.tck.dialect.OperatorTable;
 import io.dorislite.tck.dialect.ScalarOperators;
@@ -39,7 +40,7 @@ final class Windows {
     private Optional<Expr> positional(List<Expr> values) {
         OperatorTable table = dice.pick(
                 List.of(AggregateOperators.POSITIONS, AggregateOperators.PICKS, AggregateOperators.OVER_FRAMES));
-        String frame = table == AggregateOperators.POSITIONS || dice.chance(0.1) ? "" : frame("ROWS", true);
+        String frame = table == AggregateOperators.POSITIONS || dice.chance(0.1) ? "" : frame("ROWS", Integer::toString);
         return window(table, values, dice.shuffled(values), frame);
     }
 
@@ -52,10 +53,16 @@ final class Windows {
                 .flatMap(value -> ScalarOperators.SCALARS.tryCall("+", value, Expr.Literal.integer(0)).stream())
                 .findFirst();
         if (number.isPresent() && dice.chance(0.25)) {
-            return window(AggregateOperators.OVER_FRAMES, values, List.of(number.get()), frame("RANGE", true));
+            return window(AggregateOperators.OVER_FRAMES, values, List.of(number.get()), frame("RANGE", Integer::toString));
+        }
+        List<Expr> times = Scope.ofKind(values, dice.chance(0.5) ? Kind.DATE : Kind.DATETIME);
+        if (!times.isEmpty() && dice.chance(0.25)) {
+            String unit = times.get(0).kind() == Kind.DATE ? "DAY" : dice.word("DAY", "HOUR", "SECOND");
+            String frame = frame("RANGE", distance -> "INTERVAL '" + distance + "' " + unit);
+            return window(AggregateOperators.OVER_FRAMES, values, List.of(dice.pick(times)), frame);
         }
         List<Expr> order = dice.some(values, 0, 2);
-        String frame = order.isEmpty() || dice.chance(0.5) ? "" : frame("RANGE", false);
+        String frame = order.isEmpty() || dice.chance(0.5) ? "" : between("RANGE", List.of("UNBOUNDED PRECEDING", "CURRENT ROW", "UNBOUNDED FOLLOWING"));
         return window(AggregateOperators.OVER_FRAMES, values, order, frame);
     }
 
@@ -77,19 +84,20 @@ final class Windows {
     }
 
     /** The wider offsets exceed the few rows up to which a sliding frame is simply aggregated anew for each row. */
-    private String frame(String unit, boolean offsets) {
-        List<String> bounds = offsets
-                ? List.of(
-                        "UNBOUNDED PRECEDING",
-                        dice.between(16, 40) + " PRECEDING",
-                        "3 PRECEDING",
-                        "1 PRECEDING",
-                        "CURRENT ROW",
-                        "1 FOLLOWING",
-                        "2 FOLLOWING",
-                        dice.between(16, 40) + " FOLLOWING",
-                        "UNBOUNDED FOLLOWING")
-                : List.of("UNBOUNDED PRECEDING", "CURRENT ROW", "UNBOUNDED FOLLOWING");
+    private String frame(String unit, IntFunction<String> offset) {
+        return between(unit, List.of(
+                "UNBOUNDED PRECEDING",
+                offset.apply(dice.between(16, 40)) + " PRECEDING",
+                offset.apply(3) + " PRECEDING",
+                offset.apply(1) + " PRECEDING",
+                "CURRENT ROW",
+                offset.apply(1) + " FOLLOWING",
+                offset.apply(2) + " FOLLOWING",
+                offset.apply(dice.between(16, 40)) + " FOLLOWING",
+                "UNBOUNDED FOLLOWING"));
+    }
+
+    private String between(String unit, List<String> bounds) {
         int start = dice.between(0, bounds.size() - 2);
         int end = dice.between(Math.max(1, start), bounds.size() - 1);
         return unit + " BETWEEN " + bounds.get(start) + " AND " + bounds.get(end);

@@ -1,5 +1,7 @@
 package io.dorislite.tck.generate;
 
+import java.util.HashSet;
+import java.util.Set;
 import static io.dorislite.tck.dialect.ScalarOperators.SCALARS;
 
 import io.dorislite.tck.scenario.Step;
@@ -34,23 +36,19 @@ final class Writes {
     }
 
     Step insert(Table table, int count, boolean overwrite) {
+        return new Step.Insert(table, rows(table, count), overwrite);
+    }
+
+    private List<List<Expr.Literal>> rows(Table table, int count) {
         double spread = count > 100 ? 0.7 : 0.05;
         schema.loaded(table, count);
-        return new Step.Insert(
-                table,
-                dice.repeat(
-                        count,
-                        count,
-                        () -> table.columns().stream()
-                                .map(column -> values.cell(column, spread))
-                                .toList()),
-                overwrite);
+        return dice.repeat(count, count, () -> table.columns().stream().map(column -> values.cell(column, spread)).toList());
     }
 
     /** A write that a transaction may hold. */
     Step change(Table table) {
         List<Expr> columns = table.columns(table.name());
-        int form = dice.between(0, 9);
+        int form = dice.between(0, 12);
         if (form < 3) {
             // Two conditions, or a single delete would empty most tables.
             return new Step.Delete(
@@ -69,6 +67,24 @@ final class Writes {
             schema.loaded(table, schema.rows(table));
             return new Step.InsertSelect(
                     table, Query.Select.of(copied, source.relation(), List.of(condition(source.columns()))));
+        }
+        if (form == 6 && table.model() != Table.Model.AGGREGATE) {
+            Set<Optional<String>> keys = new HashSet<>();
+            List<List<Expr.Literal>> rows = new ArrayList<>(rows(table, dice.between(1, 5)));
+            rows.removeIf(row -> !keys.add(Optional.ofNullable(row.get(0).text())));
+            // A NULL key matches nothing, and so would be inserted, which in a unique table may replace a row.
+            if (!keys.contains(Optional.<String>empty()) || table.model() == Table.Model.DUPLICATE) {
+                return new Step.Merge(table, rows, expressions.test(dice.pick(columns)), dice.pick(table.valueColumns()));
+            }
+        }
+        Table other = dice.pick(schema.tables());
+        if (form == 7 && !other.equals(table) && schema.rows(other) < 100 && dice.chance(0.5)) {
+            List<Expr> others = other.columns(other.name());
+            Expr sameKey = SCALARS.call("=", columns.get(0), others.get(0));
+            return new Step.DeleteJoined(table, other, SCALARS.call("and", sameKey, expressions.test(dice.pick(others))));
+        }
+        if (form < 10 && table.model() == Table.Model.UNIQUE) {
+            return new Step.Upsert(table, rows(table, dice.between(1, 5)), dice.some(table.valueColumns(), 0, table.valueColumns().size()));
         }
         return insert(table, dice.between(1, 5), false);
     }

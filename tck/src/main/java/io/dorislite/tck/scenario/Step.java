@@ -1,5 +1,6 @@
 package io.dorislite.tck.scenario;
 
+import java.util.stream.Stream;
 import io.dorislite.tck.dialect.Speller;
 import io.dorislite.tck.engine.Engine;
 import io.dorislite.tck.tree.Expr;
@@ -16,6 +17,17 @@ public sealed interface Step {
     /** The statements that make it happen in an engine. */
     List<String> sql(Engine engine);
 
+    /** @param numbered whether each row is led by its position, from 1 */
+    private static String values(List<List<Expr.Literal>> rows, Engine engine, boolean numbered) {
+        StringJoiner values = new StringJoiner(", ", "VALUES ", "");
+        for (int row = 0; row < rows.size(); row++) {
+            values.add(rows.get(row).stream()
+                    .map(cell -> cell.text() == null ? "NULL" : Speller.spell(cell, engine))
+                    .collect(Collectors.joining(", ", numbered ? "(" + (row + 1) + ", " : "(", ")")));
+        }
+        return values.toString();
+    }
+
     record Create(Table table) implements Step {
         @Override
         public List<String> sql(Engine engine) {
@@ -26,19 +38,71 @@ public sealed interface Step {
     record Insert(Table table, List<List<Expr.Literal>> rows, boolean overwrite) implements Step {
         @Override
         public List<String> sql(Engine engine) {
-            boolean doris = engine == Engine.DORIS_LITE;
-            StringJoiner values = new StringJoiner(", ", "VALUES ", "");
-            for (int row = 0; row < rows.size(); row++) {
-                values.add(rows.get(row).stream()
-                        .map(cell -> cell.text() == null ? "NULL" : Speller.spell(cell, engine))
-                        .collect(Collectors.joining(", ", doris ? "(" : "(" + (row + 1) + ", ", ")")));
-            }
-            if (doris) {
+            String values = values(rows, engine, engine != Engine.DORIS_LITE);
+            if (engine == Engine.DORIS_LITE) {
                 return List.of((overwrite ? "INSERT OVERWRITE TABLE " : "INSERT INTO ") + table.name() + " " + values);
             }
             List<String> statements = new ArrayList<>(overwrite ? List.of("DELETE FROM " + table.name()) : List.of());
-            statements.addAll(table.merge(values.toString()));
+            statements.addAll(table.merge(values));
             return statements;
+        }
+    }
+
+    /** An insert into a unique table that changes only some columns of a key's row: none with IGNORE, and all with REPLACE. */
+    record Upsert(Table table, List<List<Expr.Literal>> rows, List<Table.Column> changed) implements Step {
+        @Override
+        public List<String> sql(Engine engine) {
+            List<Table.Column> kept = table.valueColumns().stream()
+                    .filter(column -> !changed.contains(column))
+                    .toList();
+            if (engine != Engine.DORIS_LITE) {
+                return table.merge(values(rows, engine, true), kept);
+            }
+            String into = " INTO " + table.name() + " " + values(rows, engine, false);
+            if (changed.isEmpty() || kept.isEmpty()) {
+                return List.of((changed.isEmpty() ? "INSERT IGNORE" : "REPLACE") + into);
+            }
+            return List.of("INSERT" + into + " ON DUPLICATE KEY UPDATE "
+                    + Table.each(changed, column -> column.name() + " = VALUES(" + column.name() + ")"));
+        }
+    }
+
+    /** Matches rows by their first column, in which no two of {@code rows} are alike. */
+    record Merge(Table table, List<List<Expr.Literal>> rows, Expr deleted, Table.Column updated) implements Step {
+        @Override
+        public List<String> sql(Engine engine) {
+            String key = table.columns().get(0).name();
+            return List.of("MERGE INTO " + table.name() + " USING (" + values(rows, engine, false) + ") s ("
+                    + Table.each(table.columns(), Table.Column::name) + ") ON " + table.name() + "." + key + " = s." + key
+                    + " WHEN MATCHED AND " + Speller.spell(deleted, engine) + " THEN DELETE"
+                    + " WHEN MATCHED THEN UPDATE SET " + updated.name() + " = s." + updated.name()
+                    + " WHEN NOT MATCHED THEN INSERT VALUES (" + Table.each(table.columns(), column -> "s." + column.name())
+                    + ")");
+        }
+    }
+
+    /** MySQL's DELETE of the rows that join to another table. */
+    record DeleteJoined(Table table, Table other, Expr on) implements Step {
+        @Override
+        public List<String> sql(Engine engine) {
+            String name = table.name();
+            String condition = Speller.spell(on, engine);
+            return List.of(
+                    engine == Engine.DORIS_LITE
+                            ? "DELETE " + name + " FROM " + name + " JOIN " + other.name() + " ON " + condition
+                            : "DELETE FROM " + name + " WHERE EXISTS (SELECT 1 FROM " + other.name() + " WHERE " + condition + ")");
+        }
+    }
+
+    /** A write in a transaction that is rolled back to a savepoint, and that the other engines therefore never see. */
+    record Undone(Step write) implements Step {
+        @Override
+        public List<String> sql(Engine engine) {
+            return engine == Engine.DORIS_LITE
+                    ? Stream.of(List.of("SAVEPOINT s"), write.sql(engine), List.of("ROLLBACK TO s"))
+                            .flatMap(List::stream)
+                            .toList()
+                    : List.of();
         }
     }
 

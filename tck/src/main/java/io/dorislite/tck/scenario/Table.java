@@ -95,6 +95,11 @@ public record Table(
 
     /** For another engine, the statements that add {@code rows}: VALUES or a query, led by an order of arrival from 1. */
     List<String> merge(String rows) {
+        return merge(rows, List.of());
+    }
+
+    /** @param kept the value columns in which the earliest row with a key wins, whatever they declare */
+    List<String> merge(String rows, List<Column> kept) {
         String load = name + "_load";
         List<String> statements = new ArrayList<>(List.of("INSERT INTO " + load + " " + rows));
         if (model == Model.DUPLICATE) {
@@ -102,15 +107,18 @@ public record Table(
         } else {
             statements.add("INSERT INTO " + load + " SELECT 0, t.* FROM " + name + " t");
             statements.add("DELETE FROM " + name);
-            statements.add("INSERT INTO " + name + " SELECT DISTINCT " + each(columns, this::merged) + " FROM " + load);
+            statements.add("INSERT INTO " + name + " SELECT DISTINCT " + each(columns, column -> merged(column, kept.contains(column))) + " FROM " + load);
         }
         statements.add("DELETE FROM " + load);
         return statements;
     }
 
-    private String merged(Column column) {
+    private String merged(Column column, boolean kept) {
         String value = column.name();
         String over = "(" + value + ") OVER (PARTITION BY " + each(keyColumns(), Column::name);
+        if (kept) {
+            return "first_value" + over + " ORDER BY arrival)";
+        }
         return switch (column.merge()) {
             case NONE -> value;
             case SUM, MIN, MAX -> column.merge() + over + ")";
@@ -119,7 +127,7 @@ public record Table(
         };
     }
 
-    private static String each(List<Column> columns, Function<Column, String> spelling) {
+    static String each(List<Column> columns, Function<Column, String> spelling) {
         return columns.stream().map(spelling).collect(Collectors.joining(", "));
     }
 }

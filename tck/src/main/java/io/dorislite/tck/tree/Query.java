@@ -40,6 +40,8 @@ public sealed interface Query {
             PLAIN,
             /** Like PLAIN, with the keys that are selected given by position. */
             ORDINALS,
+            /** Like PLAIN, written as GROUP BY ALL if the select list allows that. */
+            ALL,
             ROLLUP,
             CUBE,
             SETS

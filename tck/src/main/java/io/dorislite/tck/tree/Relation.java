@@ -14,6 +14,21 @@ public sealed interface Relation {
 
     record Derived(Query query, String alias) implements Relation {}
 
+    /** A query that may read the tables to its left. */
+    record Lateral(Query query, String alias) implements Relation {}
+
+    /** A function that may read the tables to its left, and gives the column c0. */
+    record TableFunction(Expr call, String alias) implements Relation {}
+
+    /** For each c0 of the query, a column of the aggregate of c2 for each of some values of c1. That for 7 is named p7. */
+    record Pivot(Query query, String aggregate, List<Integer> labels, String alias) implements Relation {}
+
+    /** The query's c0, with the name and the value of its c1 or c2 as {@code label} and {@code cell}. */
+    record Unpivot(Query query, boolean keepsNulls, String alias) implements Relation {}
+
+    /** @param probes values of the left side: the first is compared with the right side's c0, and each other must equal the next column */
+    record Asof(boolean inner, Relation left, Derived right, String comparison, List<Expr> probes) implements Relation {}
+
     /** A query that the statement's WITH clause names. */
     record Common(String name, Query query, String alias) implements Relation {}
 

@@ -1,5 +1,6 @@
 package io.dorislite.tck.compare;
 
+import io.dorislite.tck.dialect.H2Equivalents;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.dorislite.tck.dialect.Speller;
@@ -27,7 +28,7 @@ class TranslationTest {
             try (Referee referee = new Referee()) {
                 for (Step step : Scenarios.generate(seed, focus)) {
                     referee.apply(step);
-                    if (step instanceof Step.Check check) {
+                    if (step instanceof Step.Check check && H2Equivalents.existFor(check.query())) {
                         queries++;
                         Optional<Answer> h2 = referee.askH2(check.query());
                         Optional<Answer> duckdb = referee.askDuckdb(check.query());
