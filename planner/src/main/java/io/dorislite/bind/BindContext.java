@@ -40,6 +40,11 @@ public record BindContext(
         TemporaryTables temporaryTables,
         Map<String, BoundScalar> javaFunctions) {
 
+    private static final Function<Expression.Variable, Value> NO_VARIABLES = variable -> {
+        throw ErrorCode.INVALID_STATEMENT.exception(
+                "A stored definition cannot use the variable `" + variable.name() + "`");
+    };
+
     /** The context of the database's own work, which may read everything. */
     public BindContext(
             Catalog catalog,
@@ -142,6 +147,11 @@ public record BindContext(
                 javaFunctions);
     }
 
+    /** Whether this is the context of a stored definition, which belongs to no connection or statement. */
+    boolean isOfDefinition() {
+        return variables.equals(NO_VARIABLES);
+    }
+
     Value parameter(int index) {
         if (index >= parameters.size()) {
             throw ErrorCode.MISSING_PARAMETER.exception("Parameter " + (index + 1) + " has no value");
@@ -155,10 +165,7 @@ public record BindContext(
                 catalog,
                 environment,
                 List.of(),
-                variable -> {
-                    throw ErrorCode.INVALID_STATEMENT.exception(
-                            "A stored definition cannot use the variable `" + variable.name() + "`");
-                },
+NO_VARIABLES,
                 (database, name) -> Optional.empty(),
                 function -> {
                     throw ErrorCode.INVALID_STATEMENT.exception("A materialized view cannot read " + function.name()

@@ -1,5 +1,9 @@
 package io.dorislite.bind;
 
+import io.dorislite.sql.ast.Position;
+import io.dorislite.function.binary.CipherFunctions;
+import io.dorislite.type.value.Value;
+import io.dorislite.function.builtin.Sleep;
 import io.dorislite.bind.coerce.TypeResolver;
 import io.dorislite.bind.coerce.ValueKeys;
 import io.dorislite.bind.name.AliasFunction;
@@ -100,9 +104,12 @@ final class CallBinder {
             return TypeResolver.at(call.position(), () -> Rex.call(registered, typeResolver.coerce(given, types)));
         }
         List<Expression> written = call.arguments();
-        List<RexNode> arguments = StoredPath.constantKey(call) != null
-                ? List.of(expressions.bindOwner(written.get(0)), expressions.bind(written.get(1)))
-                : expressions.bind(written);
+        if (StoredPath.constantKey(call) != null) {
+            RexNode owner = expressions.bindOwner(written.get(0));
+            RexNode key = expressions.bind(written.get(1));
+            return TypeResolver.at(call.position(), () -> expressions.member(written.get(0), owner, key));
+        }
+        List<RexNode> arguments = expressions.bind(written);
         return TypeResolver.at(call.position(), () -> scalar(call.name(), arguments));
     }
 
@@ -178,8 +185,35 @@ final class CallBinder {
                 typeResolver.call(name, arguments);
                 yield typeResolver.call(name, arguments.get(0));
             }
+            case "aes_encrypt", "aes_decrypt" -> typeResolver.call(name, withCipherMode(arguments));
+            case "sleep" -> {
+                if (expressions.binder.context.isOfDefinition()) {
+                    throw ErrorCode.INVALID_STATEMENT.exception("A stored definition cannot call sleep, as nothing could end the wait");
+                }
+                expressions.binder.readsSession = true; // The plan holds this statement's cancellation.
+                BoundScalar sleep = Sleep.until(expressions.binder.context.cancellation());
+                yield Rex.call(sleep, typeResolver.coerce(requireCount(name, arguments, 1, 1), sleep.parameterTypes()));
+            }
             default -> typeResolver.call(name, arguments);
         };
+    }
+
+    /** Adds the connection's mode to the arguments of a cipher, unless they name one. */
+    private List<RexNode> withCipherMode(List<RexNode> arguments) {
+        if ((arguments.size() != 2 && arguments.size() != 3) || expressions.binder.context.isOfDefinition()) {
+            return arguments;
+        }
+        Value mode = expressions.binder.context.variables().apply(new Expression.Variable(CipherFunctions.MODE_VARIABLE, true, Position.NONE));
+        expressions.binder.readsSession = true;
+        if (mode.asString().isEmpty()) {
+            return arguments;
+        }
+        List<RexNode> all = new ArrayList<>(arguments);
+        if (all.size() == 2) {
+            all.add(Rex.constant(Value.string("")));
+        }
+        all.add(Rex.constant(mode));
+        return all;
     }
 
     /** Returns the arguments, or throws with the call's position if their number is out of range. */
@@ -220,22 +254,26 @@ final class CallBinder {
             throw invalid(call, call.star() ? "does not take *" : "needs an argument");
         }
         List<RexNode> given = rows.bind(call.arguments());
-        List<RexNode> arguments =
-                call.distinct() || !CARRYING_VALUES.contains(call.name()) ? ValueKeys.of(given) : given;
+        // No aggregate compares maps by itself, so theirs keep their order unless they are made DISTINCT.
+        List<RexNode> arguments = given.stream()
+                .map(value -> call.distinct() || (!CARRYING_VALUES.contains(call.name()) && Rex.type(value).isComparable())
+                        ? ValueKeys.of(value)
+                        : value)
+                .toList();
         String name = call.distinct() ? distinctName(call.name(), arguments) : call.name();
         BoundAggregate function =
                 TypeResolver.at(call.position(), () -> rows.typeResolver.resolveAggregate(name, arguments));
         List<RexNode> operands = new ArrayList<>(rows.typeResolver.operands(arguments, function.parameterTypes()));
         boolean distinct = call.distinct() && !function.ignoresRepeats();
         if (distinct) {
-            operands.forEach(operand -> TypeResolver.requireComparable(operand, "made DISTINCT"));
+            operands.forEach(operand -> TypeResolver.requireKey(operand, "made DISTINCT"));
         }
         if (call.filter() != null) {
             operands.add(rows.condition(call.filter()));
         }
         List<SortKey> order = new ArrayList<>();
         for (OrderItem item : call.orderBy()) {
-            RexNode key = ValueKeys.of(TypeResolver.requireComparable(rows.bind(item.expression()), "sorted"));
+            RexNode key = ValueKeys.of(TypeResolver.requireKey(rows.bind(item.expression()), "sorted"));
             if (distinct
                     && !Rex.inputs(key).stream().allMatch(column -> isPlainArgument(column, arguments))
                     && !arguments.contains(key)) {

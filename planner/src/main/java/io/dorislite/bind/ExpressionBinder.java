@@ -1,11 +1,12 @@
 package io.dorislite.bind;
 
+import io.dorislite.function.nested.FlattenedPaths;
+import io.dorislite.bind.name.OutputColumn;
 import static java.util.Objects.requireNonNull;
 
 import io.dorislite.bind.coerce.TypeResolver;
 import io.dorislite.bind.name.Field;
 import io.dorislite.bind.name.QuotedNames;
-import io.dorislite.catalog.Column;
 import io.dorislite.catalog.Names;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.exec.eval.Comparison;
@@ -131,8 +132,7 @@ final class ExpressionBinder {
     }
 
     /** The stored column that a name resolves to, or null if the name means anything else. */
-    @Nullable
-    Column storedColumn(Expression.ColumnName name) {
+    OutputColumn.@Nullable Origin storedColumn(Expression.ColumnName name) {
         Field field = scope.find(name);
         boolean bare = name.qualifier().isEmpty();
         if (bare
@@ -141,7 +141,7 @@ final class ExpressionBinder {
             return null;
         }
         if (field != null) {
-            return field.origin() == null ? null : field.origin().column();
+            return field.origin();
         }
         Correlation correlation = scope.outerScope.correlation();
         return correlation == null || (bare && fallback.apply(name) != null)
@@ -297,8 +297,16 @@ final class ExpressionBinder {
                         && (Rex.type(document).isDocument()
                                 || Rex.type(document).is(TypeKind.STRUCT)
                                 || Rex.type(document).is(TypeKind.MAP))
-                ? typeResolver.call("element_at", markIfKey(owner, document), Rex.constant(Value.string(name.name())))
+                ? member(owner, markIfKey(owner, document), Rex.constant(Value.string(name.name())))
                 : null;
+    }
+
+    /** Binds {@code owner[key]} for a constant key. As in Doris, only an array inside a document keeps a place for each element. */
+    RexNode member(Expression source, RexNode owner, RexNode key) {
+        StoredPath path = Rex.type(owner).is(TypeKind.VARIANT) ? StoredPath.of(source, this) : null;
+        return path != null && path.flattensArrays(binder.context.catalog())
+                ? typeResolver.call(FlattenedPaths.FUNCTION, owner, key, Rex.constant(Value.bool(!path.keys().isEmpty())))
+                : typeResolver.call("element_at", owner, key);
     }
 
     /** Resolves a name in this query, and then in each enclosing query. Returns null if none has it. */

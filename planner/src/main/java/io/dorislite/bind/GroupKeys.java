@@ -33,7 +33,7 @@ final class GroupKeys {
 
     void add(Expression source, Supplier<RexNode> binding) {
         int index = bySource.computeIfAbsent(source, unused -> {
-            Key key = new Key(Rex.bare(TypeResolver.requireComparable(binding.get(), "grouped by")), syntaxOf(source));
+            Key key = new Key(Rex.bare(TypeResolver.requireKey(binding.get(), "grouped by")), syntaxOf(source));
             return places.computeIfAbsent(key, absent -> {
                 keys.add(key);
                 return keys.size() - 1;

@@ -98,7 +98,7 @@ final class QueryBinder {
         boolean recurs = cte.recursive() && references(ReferencedNames.of(cte.query()), cte.name()) > 0;
         BoundRelation bound = recurs
                 ? recursiveCte(cte, outerScope)
-                : bind(cte.query(), outerScope).renamed(cte.name(), cte.columns(), cte.position());
+                : named(bind(cte.query(), outerScope), cte);
         int reads = binder.tableReads() - readsBefore;
         // A non-recursive CTE in WITH RECURSIVE may be read in every iteration, so it counts as read repeatedly.
         BoundRelation shared =
@@ -109,6 +109,13 @@ final class QueryBinder {
             binder.countTableReads(reads);
             return shared;
         };
+    }
+
+    /** As in Doris and PostgreSQL, a CTE may name only its first columns. */
+    private static BoundRelation named(BoundRelation rows, Query.NamedQuery cte) {
+        List<String> names = new ArrayList<>(cte.columns());
+        rows.fields().stream().skip(names.size()).forEach(field -> names.add(field.name()));
+        return rows.renamed(cte.name(), names, cte.position());
     }
 
     private static long references(ReferencedNames referenced, String name) {

@@ -94,7 +94,7 @@ final class SelectBinder {
         }
         List<Field> fields = outputFields();
         List<RexNode> pending = new ArrayList<>(outputs);
-        orderBy.forEach(item -> pending.add(TypeResolver.requireComparable(sortKey(item.expression()), "sorted")));
+        orderBy.forEach(item -> pending.add(TypeResolver.requireKey(sortKey(item.expression()), "sorted")));
         pending.add(qualify);
         pending.add(having);
 
@@ -112,10 +112,7 @@ final class SelectBinder {
             if (item instanceof Select.Output output) {
                 items.add(new Item(output.label(), output.alias() != null, output.expression(), null));
             } else {
-                for (Field field : scope.expand((Select.Star) item)) {
-                    Expression name = new Expression.ColumnName(List.of(), field.name(), Position.NONE);
-                    items.add(new Item(field.name(), false, name, field));
-                }
+                items.addAll(expand((Select.Star) item));
             }
             if (items.size() > MAX_COLUMNS) {
                 throw ErrorCode.LIMIT_EXCEEDED.exception("A select list cannot have over " + MAX_COLUMNS + " columns");
@@ -124,6 +121,25 @@ final class SelectBinder {
         if (items.isEmpty()) {
             throw ErrorCode.INVALID_STATEMENT.exception("EXCEPT leaves the select list with no column");
         }
+    }
+
+    private List<Item> expand(Select.Star star) {
+        List<Item> expanded = new ArrayList<>();
+        for (Field field : scope.expand(star)) {
+            Expression name = new Expression.ColumnName(List.of(), field.name(), Position.NONE);
+            expanded.add(new Item(field.name(), false, name, field));
+        }
+        for (Select.Output replacement : star.replaced()) {
+            int[] places = IntStream.range(0, expanded.size())
+                    .filter(place -> Names.same(expanded.get(place).name, replacement.label()))
+                    .toArray();
+            if (places.length != 1 || expanded.get(places[0]).aliased) {
+                throw ErrorCode.INVALID_STATEMENT.exception("* REPLACE" + star.position().at() + " must name each column once, but `"
+                        + replacement.label() + "` is " + (places.length == 0 ? "not among those selected" : "there twice"));
+            }
+            expanded.set(places[0], new Item(expanded.get(places[0]).name, true, replacement.expression(), null));
+        }
+        return expanded;
     }
 
     /** The keys of GROUP BY ALL: the positions of the items that read a row and have no aggregate or window function. */
@@ -285,7 +301,9 @@ final class SelectBinder {
         if (place < 0
                 && key instanceof Expression.ColumnName name
                 && name.qualifier().isEmpty()) {
-            place = itemNamed(name, false);
+            // As in Doris, an alias takes precedence over a selected column of the same name.
+            place = itemNamed(name, true);
+            place = place < 0 ? itemNamed(name, false) : place;
         }
         if (place >= 0) {
             return outputs.get(place);
@@ -381,7 +399,7 @@ final class SelectBinder {
         List<RexNode> projected = new ArrayList<>(shown);
         Node input = plan;
         if (select.distinct()) {
-            shown.forEach(output -> TypeResolver.requireComparable(output, "made DISTINCT"));
+            shown.forEach(output -> TypeResolver.requireKey(output, "made DISTINCT"));
             input = AggregateNode.distinct(SubqueryPlanner.project(plan, ValueKeys.of(shown), binder));
             projected = new ArrayList<>(input.columns());
             keys.replaceAll(key -> overSelectList(key, shown));

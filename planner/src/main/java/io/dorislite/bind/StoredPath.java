@@ -1,5 +1,8 @@
 package io.dorislite.bind;
 
+import io.dorislite.function.nested.FlattenedPaths;
+import io.dorislite.catalog.Catalog;
+import io.dorislite.bind.name.OutputColumn;
 import io.dorislite.catalog.Column;
 import io.dorislite.plan.Rex;
 import io.dorislite.sql.ast.Expression;
@@ -15,14 +18,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keys the path's keys; empty for the column itself
  */
-record StoredPath(Column column, List<String> keys) {
+record StoredPath(OutputColumn.Origin origin, List<String> keys) {
     /**
      * Returns the column and keys of an expression such as {@code v['a']['b']}, or null unless it is a stored column followed by any number
      * of constant string keys.
      */
     static @Nullable StoredPath of(Expression expression, ExpressionBinder names) {
         if (expression instanceof Expression.ColumnName name) {
-            Column column = names.storedColumn(name);
+            OutputColumn.Origin column = names.storedColumn(name);
             Expression.ColumnName owner = ownerOf(name);
             if (column != null || owner == null) {
                 return column == null ? null : new StoredPath(column, List.of());
@@ -54,9 +57,20 @@ record StoredPath(Column column, List<String> keys) {
     }
 
     private static @Nullable StoredPath member(@Nullable StoredPath owner, String key) {
-        return owner == null || !owner.column.type().isDocument()
+        return owner == null || !owner.column().type().isDocument()
                 ? null
-                : new StoredPath(owner.column, Rex.concat(owner.keys, List.of(key)));
+                : new StoredPath(owner.origin, Rex.concat(owner.keys, List.of(key)));
+    }
+
+    Column column() {
+        return origin.column();
+    }
+
+    /** Whether a key also applies to each element of an array, which the column's table decides. */
+    boolean flattensArrays(Catalog catalog) {
+        return catalog.findTable(origin.database(), origin.table())
+                .filter(table -> "true".equals(table.definition().properties().get(FlattenedPaths.PROPERTY)))
+                .isPresent();
     }
 
     String dotted() {
@@ -66,7 +80,7 @@ record StoredPath(Column column, List<String> keys) {
     /** The type that the column's {@code VARIANT<...>} gives this path, if any. */
     @Nullable
     DataType declaredType() {
-        VariantSchema schema = keys.isEmpty() ? null : Parser.variantSchema(column);
+        VariantSchema schema = keys.isEmpty() ? null : Parser.variantSchema(column());
         return schema == null ? null : schema.typeOf(dotted());
     }
 }

@@ -122,7 +122,7 @@ final class WindowBinder {
     }
 
     private RexNode comparable(Expression key) {
-        return ValueKeys.of(TypeResolver.requireComparable(expressions.bind(key), "sorted"));
+        return ValueKeys.of(TypeResolver.requireKey(expressions.bind(key), "sorted"));
     }
 
     private int add(RexNode operand) {

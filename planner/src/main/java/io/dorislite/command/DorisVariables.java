@@ -36,7 +36,6 @@ final class DorisVariables {
     /** Variables that change results or promise a safeguard. Each pattern matches the values that describe our behaviour. */
     private static final Map<String, String> FIXED = Map.ofEntries(
             Map.entry("auto_increment_increment", "1"),
-            Map.entry("block_encryption_mode", "(aes_128_ecb)?"),
             Map.entry("character_set_client", UTF8),
             Map.entry("character_set_connection", UTF8),
             Map.entry("character_set_database", UTF8),
@@ -53,7 +52,6 @@ final class DorisVariables {
             Map.entry("enable_audit_plugin", OFF),
             Map.entry("enable_decimal256", OFF),
             Map.entry("enable_explain_none", OFF),
-            Map.entry("enable_variant_flatten_nested", OFF),
             Map.entry("enable_variant_schema_auto_cast", "true|on|1"),
             Map.entry("group_by_and_having_use_alias_first", OFF),
             Map.entry("init_connect", ""),
@@ -91,6 +89,7 @@ final class DorisVariables {
             "enable_insert_strict",
             "enable_insert_value_auto_cast",
             "enable_text_validate_utf8",
+            "enable_variant_flatten_nested",
             "insert_max_filter_ratio",
             "require_sequence_in_insert");
 

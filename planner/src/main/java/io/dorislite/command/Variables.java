@@ -1,5 +1,6 @@
 package io.dorislite.command;
 
+import io.dorislite.function.binary.CipherFunctions;
 import io.dorislite.error.Cancellation;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.error.NameSuggestion;
@@ -82,6 +83,7 @@ public final class Variables {
         List.of(INSERT_TIMEOUT, MAX_MILLIS, MEMORY_LIMIT, QUERY_TIMEOUT, SLOW_MILLIS, TASKS)
                 .forEach(name -> defaults.put(name, Value.bigint(0)));
         defaults.put(BATCH_SIZE, Value.bigint(Batch.ROWS));
+        defaults.put(CipherFunctions.MODE_VARIABLE, Value.string(""));
         defaults.put(NEW_KEYS, Value.string("APPEND"));
         defaults.put(TIME_ZONE, Value.string(zone.getId()));
         defaults.put(VERSION, Value.string(ProductInfo.MYSQL_VERSION));
@@ -306,6 +308,7 @@ public final class Variables {
                 name,
                 switch (name) {
                     case BATCH_SIZE -> Value.bigint(Settings.integer(name, text, 1, MAX_BATCH_ROWS));
+                    case CipherFunctions.MODE_VARIABLE -> Value.string(cipherMode(text));
                     case MEMORY_LIMIT ->
                         Value.bigint(text.equals("0") || text.equals("-1") ? 0 : Settings.bytes(name, text));
                     case INSERT_TIMEOUT, MAX_MILLIS, QUERY_TIMEOUT, SLOW_MILLIS ->
@@ -331,6 +334,15 @@ public final class Variables {
         return text.matches("-1|[0-9]{19,20}")
                 ? Long.MAX_VALUE
                 : Settings.integer(SELECT_LIMIT, text, 1, Integer.MAX_VALUE);
+    }
+
+    private static String cipherMode(String text) {
+        String mode = text.toUpperCase(Locale.ROOT);
+        if (!mode.isEmpty() && !CipherFunctions.MODE.matcher(mode).matches()) {
+            throw ErrorCode.NOT_SUPPORTED.exception("Setting `" + CipherFunctions.MODE_VARIABLE + "` to '" + text
+                    + "' is not supported; give a mode of AES, such as 'AES_256_GCM'");
+        }
+        return mode;
     }
 
     private static String newKeyBehavior(String text) {

@@ -1,5 +1,6 @@
 package io.dorislite.file;
 
+import io.dorislite.function.cast.EntryOrder;
 import static java.util.Objects.requireNonNull;
 
 import io.dorislite.catalog.Names;
@@ -138,7 +139,7 @@ public final class FileSet {
         // A JSON and a MAP keep their keys in the file's order.
         boolean keepsOrder = columns.stream()
                 .map(FileColumn::type)
-                .anyMatch(type -> KeyOrder.varies(type) || type.holds(inner -> inner.is(TypeKind.MAP)));
+                .anyMatch(type -> KeyOrder.varies(type) || EntryOrder.varies(type));
         documents = keepsOrder ? DataType.JSON : DataType.VARIANT;
         roomForFooters = queryContext.budget().smallShare();
         EmptyFileException empty = null;

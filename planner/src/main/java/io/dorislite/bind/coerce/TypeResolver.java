@@ -232,6 +232,11 @@ public final class TypeResolver {
         return value != null && value.type().equals(placeholder.sample().type()) ? value : null;
     }
 
+    /** As {@link #requireComparable}, for a value that is sorted or grouped through {@link ValueKeys}, as a MAP can be too. */
+    public static RexNode requireKey(RexNode expression, String use) {
+        return Rex.type(expression).isSketch() ? requireComparable(expression, use) : expression;
+    }
+
     /** Returns the expression, or throws if its type cannot be compared. The error says "cannot be" followed by {@code use}. */
     public static RexNode requireComparable(RexNode expression, String use) {
         if (!Rex.type(expression).isComparable()) {

@@ -1,5 +1,7 @@
 package io.dorislite.bind.coerce;
 
+import io.dorislite.type.DataType;
+import io.dorislite.function.cast.EntryOrder;
 import io.dorislite.function.cast.KeyOrder;
 import io.dorislite.plan.Node;
 import io.dorislite.plan.ProjectNode;
@@ -12,7 +14,9 @@ public final class ValueKeys {
     private ValueKeys() {}
 
     public static RexNode of(RexNode value) {
-        return KeyOrder.varies(Rex.type(value)) ? Rex.call(KeyOrder.sorted(Rex.type(value)), List.of(value)) : value;
+        DataType type = Rex.type(value);
+        RexNode key = KeyOrder.varies(type) ? Rex.call(KeyOrder.sorted(type), List.of(value)) : value;
+        return EntryOrder.varies(type) ? Rex.call(EntryOrder.sorted(type), List.of(key)) : key;
     }
 
     public static List<RexNode> of(List<RexNode> values) {
@@ -21,6 +25,6 @@ public final class ValueKeys {
 
     /** Returns the rows with each column as its key. */
     public static Node of(Node rows) {
-        return rows.types().stream().anyMatch(KeyOrder::varies) ? ProjectNode.of(rows, of(rows.columns())) : rows;
+        return rows.types().stream().anyMatch(type -> KeyOrder.varies(type) || EntryOrder.varies(type)) ? ProjectNode.of(rows, of(rows.columns())) : rows;
     }
 }

@@ -1,5 +1,6 @@
 package io.dorislite.command.define;
 
+import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.catalog.Column;
 import io.dorislite.catalog.Index;
 import io.dorislite.catalog.KeyModel;
@@ -263,7 +264,7 @@ final class SchemaChange {
     }
 
     private void set(Map<String, String> changed) {
-        for (String name : List.of(HiddenColumns.SEQUENCE_COLUMN, HiddenColumns.SEQUENCE_TYPE)) {
+        for (String name : List.of(HiddenColumns.SEQUENCE_COLUMN, HiddenColumns.SEQUENCE_TYPE, FlattenedPaths.PROPERTY)) {
             if (changed.containsKey(name)) {
                 throw ErrorCode.NOT_SUPPORTED.exception(
                         "Changing the property \"" + name + "\" of a table is not supported");

@@ -1,5 +1,6 @@
 package io.dorislite.command.define;
 
+import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.catalog.KeyModel;
 import io.dorislite.catalog.Names;
 import io.dorislite.catalog.StoragePolicy;
@@ -107,8 +108,6 @@ public final class TableProperties {
             "tde_algorithm",
             "plaintext",
             "deprecated_variant_enable_flatten_nested",
-            "false",
-            "variant_enable_flatten_nested",
             "false");
 
     /** Performance settings with no effect here. They raise a warning, because their author expects a change in speed. */
@@ -154,7 +153,7 @@ public final class TableProperties {
                         name,
                         String.valueOf(Settings.integerProperty(
                                 name, value, 0, Integer.MAX_VALUE, "a number of seconds, 0 or more")));
-            } else if (name.equals(NO_COMPACTION)) {
+            } else if (name.equals(NO_COMPACTION) || name.equals(FlattenedPaths.PROPERTY)) {
                 recorded.put(name, String.valueOf(Settings.truth(name, value)));
             } else if (ONLY_VALUES.containsKey(name)) {
                 requireOnlyValue(name, value);
@@ -217,6 +216,7 @@ public final class TableProperties {
                     || name.equals(FORMAT)
                     || name.equals(COMPRESSION)
                     || name.equals(NO_COMPACTION)
+                    || (name.equals(FlattenedPaths.PROPERTY) && value.equalsIgnoreCase("false"))
                     || name.startsWith("bloom_filter_")
                     || value.equalsIgnoreCase(ONLY_VALUES.get(name));
             if (!ofTable && !OF_VIEW.contains(name)) {
@@ -243,7 +243,7 @@ public final class TableProperties {
                         OF_VARIANT,
                         ONLY_VALUES.keySet(),
                         DynamicPartitions.PROPERTIES,
-                        Set.of(FORMAT, MERGE_ON_WRITE, NO_COMPACTION, Tombstones.PROPERTY))
+                        Set.of(FORMAT, MERGE_ON_WRITE, NO_COMPACTION, Tombstones.PROPERTY, FlattenedPaths.PROPERTY))
                 .flatMap(Set::stream)
                 .sorted()
                 .toList();

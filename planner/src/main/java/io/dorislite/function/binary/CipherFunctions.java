@@ -32,7 +32,10 @@ import org.jspecify.annotations.Nullable;
  * by XOR, as in MySQL. In GCM a ciphertext is {@code iv:u8[12] data tag:u8[16]}.
  */
 public final class CipherFunctions {
-    private static final Pattern MODE = Pattern.compile("AES_(128|192|256)_(ECB|CBC|CFB|CFB8|CFB128|CTR|OFB|GCM)");
+    /** The variable that gives the mode of a call that names none. */
+    public static final String MODE_VARIABLE = "block_encryption_mode";
+
+    public static final Pattern MODE = Pattern.compile("AES_(128|192|256)_(ECB|CBC|CFB|CFB8|CFB128|CTR|OFB|GCM)");
 
     /** Doris completes a short initialisation vector with the rest of this. */
     private static final String IV_FILLER = "DORISDORISDORIS_";
@@ -46,7 +49,7 @@ public final class CipherFunctions {
         library.topic("Ciphers");
         library.scalar("aes_encrypt")
                 .help(
-                        "The text encrypted with a key, and optionally with an initialisation vector, a mode, and for GCM data to authenticate. A mode is `AES_`, then 128, 192 or 256, then `_ECB`, `_CBC`, `_CFB`, `_CFB8`, `_CFB128`, `_CTR`, `_OFB` or `_GCM`. The default, `AES_128_ECB`, shows which texts are equal; to hide that, use GCM with a new vector for each value.")
+                        "The text encrypted with a key, and optionally with an initialisation vector, a mode, and for GCM data to authenticate. A mode is `AES_`, then 128, 192 or 256, then `_ECB`, `_CBC`, `_CFB`, `_CFB8`, `_CFB128`, `_CTR`, `_OFB` or `_GCM`. The default is that of `block_encryption_mode`, or else `AES_128_ECB`, which shows which texts are equal; to hide that, use GCM with a new vector for each value.")
                 .example(
                         "to_base64(aes_encrypt('text', 'F3229A0B371ED2D9441B830D21A390C3'))",
                         "wr2JEDVXzL9+2XtRhgIloA==")

@@ -1,5 +1,6 @@
 package io.dorislite.function.builtin;
 
+import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.function.aggregate.BasicAggregates;
 import io.dorislite.function.aggregate.BitAggregates;
 import io.dorislite.function.aggregate.DerivedAggregates;
@@ -165,6 +166,7 @@ enum FunctionGroup {
             case NESTED -> {
                 JsonFunctions.declare(library);
                 JsonEditing.declare(library);
+FlattenedPaths.declare(library);
                 ArrayFunctions.declare(library);
                 ArrayConversions.declare(library, AGGREGATES.library());
                 ArrayReshaping.declare(library);

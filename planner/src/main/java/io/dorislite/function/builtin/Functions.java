@@ -36,7 +36,7 @@ public final class Functions {
     public static final StateCombinators STATES = new StateCombinators(Functions::aggregate);
 
     private static final Set<String> NOT_BUILT =
-            Set.of("search", "score", "multi_match", "match_phrase_edge", "sleep", "last_query_id");
+            Set.of("search", "score", "multi_match", "match_phrase_edge", "last_query_id");
 
     private Functions() {}
 

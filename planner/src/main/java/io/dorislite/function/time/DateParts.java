@@ -233,7 +233,8 @@ public final class DateParts {
         return requireNonNull(Grain.named(call.constant(position).asString()));
     }
 
-    private static BoundScalar truncation(Call call, int position, Grain grain) {
+    private static BoundScalar truncation(Call given, int position, Grain grain) {
+        Call call = PeriodFunctions.withTextAsTime(given, position);
         DataType type = call.type(position);
         Loop loop = type.is(TypeKind.DATE) ? dayFloors(grain) : floors(grain);
         if (type.is(TypeKind.TIMESTAMPTZ)) {

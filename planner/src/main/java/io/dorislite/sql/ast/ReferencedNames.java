@@ -91,6 +91,7 @@ public final class ReferencedNames {
                 expression(output.expression());
             } else {
                 star = true;
+                ((Select.Star) item).replaced().forEach(output -> expression(output.expression()));
             }
         }
         relation(select.from());

@@ -23,8 +23,12 @@ public record Select(
 
     public sealed interface Item {}
 
-    /** {@code *} or {@code [database.]table.*}, without the columns named in EXCEPT. */
-    public record Star(List<String> qualifier, List<String> except, Position position) implements Item {}
+    /** {@code *} or {@code [database.]table.*}, without the columns named in EXCEPT, and with the values of REPLACE in place of the columns that their aliases name. */
+    public record Star(List<String> qualifier, List<String> except, List<Output> replaced, Position position) implements Item {
+        public Star(List<String> qualifier, List<String> except, Position position) {
+            this(qualifier, except, List.of(), position);
+        }
+    }
 
     /** A selected expression. Its source text names the result column if there is no alias and the expression is not a column. */
     public record Output(Expression expression, @Nullable String alias, String text) implements Item {

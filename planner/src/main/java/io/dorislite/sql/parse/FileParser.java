@@ -170,8 +170,9 @@ final class FileParser {
                 && !(query.offset() instanceof Expression.Parameter)
                 && select.equals(Select.of(select.items(), file, null))
                 && select.items().stream()
-                        .allMatch(item -> !(item instanceof Select.Output output)
-                                || output.expression() instanceof Expression.ColumnName)) {
+                        .allMatch(item -> item instanceof Select.Output output
+                                ? output.expression() instanceof Expression.ColumnName
+                                : ((Select.Star) item).replaced().isEmpty())) {
             double rows = (double) limit.value().asLong()
                     + (query.offset() instanceof Expression.Literal offset
                             ? offset.value().asLong()

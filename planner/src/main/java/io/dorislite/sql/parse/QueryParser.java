@@ -288,7 +288,14 @@ final class QueryParser {
             tokens.next();
             except = tokens.names("a column name");
         }
-        tokens.refuse("* REPLACE", "REPLACE", "(");
-        return new Select.Star(List.copyOf(qualifier), except, first.position());
+        List<Select.Output> replaced = tokens.accept("REPLACE") ? tokens.parenthesized(this::replacement) : List.of();
+        return new Select.Star(List.copyOf(qualifier), except, replaced, first.position());
+    }
+
+    private Select.Output replacement() {
+        Expression value = expressions.expression();
+        tokens.expect("AS");
+        String name = tokens.name("a column name");
+        return new Select.Output(value, name, name);
     }
 }
