@@ -1,5 +1,6 @@
 package io.dorislite.optimize.lower;
 
+import io.dorislite.type.DataType;
 import static java.util.Objects.requireNonNull;
 
 import io.dorislite.catalog.Column;
@@ -120,8 +121,9 @@ public class Lowering {
             return sort(sort, columns);
         }
         if (node instanceof UnionAllNode) {
+            List<DataType> types = columns.stream().map(node.types()::get).toList();
             return new UnionAllOperator(
-                    node.inputs().stream().map(input -> lower(input, columns)).toList());
+                    node.inputs().stream().map(input -> declared(lower(input, columns), types)).toList());
         }
         if (node instanceof SourceNode source && source.rows() instanceof PrunableSource prunable) {
             return prunable.pruned(
@@ -140,8 +142,22 @@ public class Lowering {
             return new CteOperator(cte.name(), inputs.get(0));
         }
         return node instanceof RecursiveCteNode recursion
-                ? new RecursiveCteOperator(recursion.name(), inputs.get(0), inputs.get(1), recursion.distinct())
+                ? new RecursiveCteOperator(recursion.name(), declared(inputs.get(0), node.types()), inputs.get(1), recursion.distinct())
                 : ((SourceNode) node).rows();
+    }
+
+    /**
+     * A RETYPE lowers to nothing, so an operator's types may be narrower than its node's. That is true of its own values, but not
+     * once the rows of another input join them.
+     */
+    private static Operator declared(Operator input, List<DataType> types) {
+        return input.types().equals(types)
+                ? input
+                : new ProjectOperator(
+                        input,
+                        IntStream.range(0, types.size())
+                                .<PhysicalExpression>mapToObj(column -> new PhysicalExpression.Input(column, types.get(column)))
+                                .toList());
     }
 
     protected static Operator select(Operator input, List<Integer> columns) {

@@ -132,17 +132,17 @@ final class GroupPartials {
             return Rex.constant(new Value(type, 0.0));
         }
         BoundAggregate partial = part.partial();
-        if (partial.has(BoundAggregate.Trait.MIN) || partial.has(BoundAggregate.Trait.MAX)) {
-            if (part.input() == null && isConstantInGroup(branch)) {
+        if (part.input() == null && (partial.has(BoundAggregate.Trait.MIN) || partial.has(BoundAggregate.Trait.MAX))) {
+            if (isConstantInGroup(branch)) {
                 return Rex.retype(translator.translate(branch), type);
             }
             // A CASE may widen its branch, which leaves the stored representation as it is.
             RexNode narrower = typeResolver.aggregate(partial.name(), branch);
-            RexNode stored = part.input() == null ? stored(narrower, onlyPart(narrower)) : null;
+            RexNode stored = stored(narrower, onlyPart(narrower));
             if (stored != null) {
                 return Rex.retype(stored, type);
             }
-            RexNode derived = part.input() == null ? extremeThrough(branch, partial.name()) : null;
+            RexNode derived = extremeThrough(branch, partial.name());
             if (derived != null) {
                 return Rex.retype(derived, type);
             }

@@ -107,7 +107,7 @@ public final class Step {
             for (Rows input : inputs) {
                 slots.add(input.operator());
             }
-            return new Bound(requireNonNull(step.operator), slots);
+            return new Bound(requireNonNull(step.operator), step.types(), slots);
         }
 
         @Override
@@ -125,12 +125,8 @@ public final class Step {
         }
     }
 
-    private record Bound(Operator root, List<Operator> slots) implements Operator {
-        @Override
-        public List<DataType> types() {
-            return root.types();
-        }
-
+    /** @param types those of the plan, since the operator's may be too narrow for other rows that are united with these */
+    private record Bound(Operator root, List<DataType> types, List<Operator> slots) implements Operator {
         @Override
         public List<BatchStream> open(QueryContext context, StreamRequest request) {
             QueryContext withSlots = context.withSlots(slots);

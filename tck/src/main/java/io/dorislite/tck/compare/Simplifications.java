@@ -25,7 +25,13 @@ final class Simplifications {
                 .filter(node -> !fixed.contains(node))
                 .flatMap(node ->
                         simpler(node, query).stream().map(simpler -> Trees.replace(query, Map.of(node, simpler))));
-        return Stream.concat(parts, changed);
+        return Stream.concat(parts, changed).filter(Simplifications::hasMatchingBranches);
+    }
+
+    /** A set operation whose branches differ in their columns has no types, and so cannot even be spelled. */
+    private static boolean hasMatchingBranches(Query query) {
+        return Trees.find(query, Query.SetOperation.class).stream()
+                .allMatch(set -> set.left().items().size() == set.right().items().size());
     }
 
     private static List<?> simpler(Object node, Query whole) {

@@ -135,7 +135,7 @@ final class LibraryOperators {
         table.add(NAME, INTEGER, "field({0}, 'a', 'b')")
                 .takes(TEXT)
                 .sized(1, 0)
-                .h2("CASE {0} WHEN 'a' THEN 1 WHEN 'b' THEN 2 ELSE 0 END");
+                .h2("CASE WHEN {0} = 'a' THEN 1 WHEN {0} = 'b' THEN 2 WHEN {0} IS NOT NULL THEN 0 END");
         table.add(NAME, BOOLEAN, "null_or_empty({0})").takes(TEXT).h2("(coalesce({0}, '') = '')");
         for (String roundTrip : List.of(
                 "url_decode(url_encode({0}))",
