@@ -40,6 +40,7 @@ public record BindContext(
         TemporaryTables temporaryTables,
         Map<String, BoundScalar> javaFunctions) {
 
+    @SuppressWarnings("UnnecessaryLambda") // Its identity marks the context of a definition.
     private static final Function<Expression.Variable, Value> NO_VARIABLES = variable -> {
         throw ErrorCode.INVALID_STATEMENT.exception(
                 "A stored definition cannot use the variable `" + variable.name() + "`");
@@ -165,7 +166,7 @@ public record BindContext(
                 catalog,
                 environment,
                 List.of(),
-NO_VARIABLES,
+                NO_VARIABLES,
                 (database, name) -> Optional.empty(),
                 function -> {
                     throw ErrorCode.INVALID_STATEMENT.exception("A materialized view cannot read " + function.name()

@@ -1,9 +1,5 @@
 package io.dorislite.bind;
 
-import io.dorislite.sql.ast.Position;
-import io.dorislite.function.binary.CipherFunctions;
-import io.dorislite.type.value.Value;
-import io.dorislite.function.builtin.Sleep;
 import io.dorislite.bind.coerce.TypeResolver;
 import io.dorislite.bind.coerce.ValueKeys;
 import io.dorislite.bind.name.AliasFunction;
@@ -13,15 +9,19 @@ import io.dorislite.error.ErrorCode;
 import io.dorislite.exec.eval.Comparison;
 import io.dorislite.function.BoundAggregate;
 import io.dorislite.function.BoundScalar;
+import io.dorislite.function.binary.CipherFunctions;
 import io.dorislite.function.builtin.Functions;
+import io.dorislite.function.builtin.Sleep;
 import io.dorislite.function.cast.ComparisonKeys;
 import io.dorislite.function.text.MatchFunctions;
 import io.dorislite.plan.Op;
 import io.dorislite.plan.Rex;
 import io.dorislite.sql.ast.Expression;
 import io.dorislite.sql.ast.OrderItem;
+import io.dorislite.sql.ast.Position;
 import io.dorislite.sql.parse.Parser;
 import io.dorislite.type.DataType;
+import io.dorislite.type.value.Value;
 import io.dorislite.vector.SortKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -188,7 +188,8 @@ final class CallBinder {
             case "aes_encrypt", "aes_decrypt" -> typeResolver.call(name, withCipherMode(arguments));
             case "sleep" -> {
                 if (expressions.binder.context.isOfDefinition()) {
-                    throw ErrorCode.INVALID_STATEMENT.exception("A stored definition cannot call sleep, as nothing could end the wait");
+                    throw ErrorCode.INVALID_STATEMENT.exception(
+                            "A stored definition cannot call sleep, as nothing could end the wait");
                 }
                 expressions.binder.readsSession = true; // The plan holds this statement's cancellation.
                 BoundScalar sleep = Sleep.until(expressions.binder.context.cancellation());
@@ -203,7 +204,11 @@ final class CallBinder {
         if ((arguments.size() != 2 && arguments.size() != 3) || expressions.binder.context.isOfDefinition()) {
             return arguments;
         }
-        Value mode = expressions.binder.context.variables().apply(new Expression.Variable(CipherFunctions.MODE_VARIABLE, true, Position.NONE));
+        Value mode = expressions
+                .binder
+                .context
+                .variables()
+                .apply(new Expression.Variable(CipherFunctions.MODE_VARIABLE, true, Position.NONE));
         expressions.binder.readsSession = true;
         if (mode.asString().isEmpty()) {
             return arguments;
@@ -256,7 +261,9 @@ final class CallBinder {
         List<RexNode> given = rows.bind(call.arguments());
         // No aggregate compares maps by itself, so theirs keep their order unless they are made DISTINCT.
         List<RexNode> arguments = given.stream()
-                .map(value -> call.distinct() || (!CARRYING_VALUES.contains(call.name()) && Rex.type(value).isComparable())
+                .map(value -> call.distinct()
+                                || (!CARRYING_VALUES.contains(call.name())
+                                        && Rex.type(value).isComparable())
                         ? ValueKeys.of(value)
                         : value)
                 .toList();

@@ -1,15 +1,15 @@
 package io.dorislite.bind;
 
-import io.dorislite.function.nested.FlattenedPaths;
-import io.dorislite.bind.name.OutputColumn;
 import static java.util.Objects.requireNonNull;
 
 import io.dorislite.bind.coerce.TypeResolver;
 import io.dorislite.bind.name.Field;
+import io.dorislite.bind.name.OutputColumn;
 import io.dorislite.bind.name.QuotedNames;
 import io.dorislite.catalog.Names;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.exec.eval.Comparison;
+import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.plan.Conditions;
 import io.dorislite.plan.Node;
 import io.dorislite.plan.Op;
@@ -305,7 +305,11 @@ final class ExpressionBinder {
     RexNode member(Expression source, RexNode owner, RexNode key) {
         StoredPath path = Rex.type(owner).is(TypeKind.VARIANT) ? StoredPath.of(source, this) : null;
         return path != null && path.flattensArrays(binder.context.catalog())
-                ? typeResolver.call(FlattenedPaths.FUNCTION, owner, key, Rex.constant(Value.bool(!path.keys().isEmpty())))
+                ? typeResolver.call(
+                        FlattenedPaths.FUNCTION,
+                        owner,
+                        key,
+                        Rex.constant(Value.bool(!path.keys().isEmpty())))
                 : typeResolver.call("element_at", owner, key);
     }
 

@@ -96,9 +96,7 @@ final class QueryBinder {
     private Supplier<BoundRelation> cte(Query.NamedQuery cte, OuterScope outerScope) {
         int readsBefore = binder.tableReads();
         boolean recurs = cte.recursive() && references(ReferencedNames.of(cte.query()), cte.name()) > 0;
-        BoundRelation bound = recurs
-                ? recursiveCte(cte, outerScope)
-                : named(bind(cte.query(), outerScope), cte);
+        BoundRelation bound = recurs ? recursiveCte(cte, outerScope) : named(bind(cte.query(), outerScope), cte);
         int reads = binder.tableReads() - readsBefore;
         // A non-recursive CTE in WITH RECURSIVE may be read in every iteration, so it counts as read repeatedly.
         BoundRelation shared =

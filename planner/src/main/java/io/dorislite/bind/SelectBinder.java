@@ -134,8 +134,9 @@ final class SelectBinder {
                     .filter(place -> Names.same(expanded.get(place).name, replacement.label()))
                     .toArray();
             if (places.length != 1 || expanded.get(places[0]).aliased) {
-                throw ErrorCode.INVALID_STATEMENT.exception("* REPLACE" + star.position().at() + " must name each column once, but `"
-                        + replacement.label() + "` is " + (places.length == 0 ? "not among those selected" : "there twice"));
+                throw ErrorCode.INVALID_STATEMENT.exception(
+                        "* REPLACE" + star.position().at() + " must name each column once, but `" + replacement.label()
+                                + "` is " + (places.length == 0 ? "not among those selected" : "there twice"));
             }
             expanded.set(places[0], new Item(expanded.get(places[0]).name, true, replacement.expression(), null));
         }

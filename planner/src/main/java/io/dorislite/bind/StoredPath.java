@@ -1,9 +1,9 @@
 package io.dorislite.bind;
 
-import io.dorislite.function.nested.FlattenedPaths;
-import io.dorislite.catalog.Catalog;
 import io.dorislite.bind.name.OutputColumn;
+import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.Column;
+import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.plan.Rex;
 import io.dorislite.sql.ast.Expression;
 import io.dorislite.sql.ast.VariantSchema;

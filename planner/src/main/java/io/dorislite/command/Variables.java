@@ -1,11 +1,11 @@
 package io.dorislite.command;
 
-import io.dorislite.function.binary.CipherFunctions;
 import io.dorislite.error.Cancellation;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.error.NameSuggestion;
 import io.dorislite.exec.SpillMode;
 import io.dorislite.function.ProductInfo;
+import io.dorislite.function.binary.CipherFunctions;
 import io.dorislite.sql.ast.Expression;
 import io.dorislite.sql.ast.Select;
 import io.dorislite.sql.ast.Statement;

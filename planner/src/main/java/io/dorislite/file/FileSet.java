@@ -1,6 +1,5 @@
 package io.dorislite.file;
 
-import io.dorislite.function.cast.EntryOrder;
 import static java.util.Objects.requireNonNull;
 
 import io.dorislite.catalog.Names;
@@ -27,6 +26,7 @@ import io.dorislite.file.record.RecordFile;
 import io.dorislite.file.record.RejectedRows;
 import io.dorislite.function.Environment;
 import io.dorislite.function.cast.Casts;
+import io.dorislite.function.cast.EntryOrder;
 import io.dorislite.function.cast.KeyOrder;
 import io.dorislite.type.DataType;
 import io.dorislite.type.TypeKind;

@@ -70,7 +70,8 @@ class ScalarBoundariesTest {
     @Test
     void functions() {
         for (Declaration function : Functions.declarations()) {
-            if (function.kind() == Declaration.Kind.SCALAR && !function.name().startsWith("grouping")) {
+            // The boundaries of a DOUBLE are too long to sleep.
+            if (function.kind() == Declaration.Kind.SCALAR && !function.name().matches("grouping.*|sleep")) {
                 List<SampleCall> calls = SampleCall.of(function).stream()
                         .filter(call -> !evaluate(call.sql()).failed())
                         .toList();

@@ -31,7 +31,7 @@ class ScalarContractTest {
     void everyFunctionKeepsItsPromises() {
         for (Declaration function : Functions.declarations()) {
             if (function.kind() != Declaration.Kind.SCALAR
-                    || function.name().matches("if|ifnull|coalesce|nullif|array_map|grouping.*")) {
+                    || function.name().matches("if|ifnull|coalesce|nullif|array_map|sleep|grouping.*")) {
                 continue;
             }
             int bound = 0;

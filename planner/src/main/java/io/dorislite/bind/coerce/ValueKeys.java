@@ -1,11 +1,11 @@
 package io.dorislite.bind.coerce;
 
-import io.dorislite.type.DataType;
 import io.dorislite.function.cast.EntryOrder;
 import io.dorislite.function.cast.KeyOrder;
 import io.dorislite.plan.Node;
 import io.dorislite.plan.ProjectNode;
 import io.dorislite.plan.Rex;
+import io.dorislite.type.DataType;
 import java.util.List;
 import org.apache.calcite.rex.RexNode;
 
@@ -25,6 +25,8 @@ public final class ValueKeys {
 
     /** Returns the rows with each column as its key. */
     public static Node of(Node rows) {
-        return rows.types().stream().anyMatch(type -> KeyOrder.varies(type) || EntryOrder.varies(type)) ? ProjectNode.of(rows, of(rows.columns())) : rows;
+        return rows.types().stream().anyMatch(type -> KeyOrder.varies(type) || EntryOrder.varies(type))
+                ? ProjectNode.of(rows, of(rows.columns()))
+                : rows;
     }
 }

@@ -1,6 +1,5 @@
 package io.dorislite.command.define;
 
-import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.catalog.Column;
 import io.dorislite.catalog.Index;
 import io.dorislite.catalog.KeyModel;
@@ -15,6 +14,7 @@ import io.dorislite.command.write.HiddenColumns;
 import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.function.cast.Casts;
+import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.sql.Quoting;
 import io.dorislite.sql.ast.Alteration;
 import io.dorislite.sql.ast.ColumnDefinition;
@@ -264,7 +264,8 @@ final class SchemaChange {
     }
 
     private void set(Map<String, String> changed) {
-        for (String name : List.of(HiddenColumns.SEQUENCE_COLUMN, HiddenColumns.SEQUENCE_TYPE, FlattenedPaths.PROPERTY)) {
+        for (String name :
+                List.of(HiddenColumns.SEQUENCE_COLUMN, HiddenColumns.SEQUENCE_TYPE, FlattenedPaths.PROPERTY)) {
             if (changed.containsKey(name)) {
                 throw ErrorCode.NOT_SUPPORTED.exception(
                         "Changing the property \"" + name + "\" of a table is not supported");

@@ -1,6 +1,5 @@
 package io.dorislite.command.define;
 
-import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.catalog.KeyModel;
 import io.dorislite.catalog.Names;
 import io.dorislite.catalog.StoragePolicy;
@@ -9,6 +8,7 @@ import io.dorislite.command.write.HiddenColumns;
 import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.error.NameSuggestion;
+import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.segment.page.Compression;
 import io.dorislite.table.write.Tombstones;
 import java.util.LinkedHashMap;
@@ -103,12 +103,7 @@ public final class TableProperties {
 
     /** Properties with one accepted value, which describes what doris-lite does anyway. */
     private static final Map<String, String> ONLY_VALUES = Map.of(
-            "mutable",
-            "true",
-            "tde_algorithm",
-            "plaintext",
-            "deprecated_variant_enable_flatten_nested",
-            "false");
+            "mutable", "true", "tde_algorithm", "plaintext", "deprecated_variant_enable_flatten_nested", "false");
 
     /** Performance settings with no effect here. They raise a warning, because their author expects a change in speed. */
     private static final Set<String> TUNING = Set.of(

@@ -1,6 +1,5 @@
 package io.dorislite.function.builtin;
 
-import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.function.aggregate.BasicAggregates;
 import io.dorislite.function.aggregate.BitAggregates;
 import io.dorislite.function.aggregate.DerivedAggregates;
@@ -19,6 +18,7 @@ import io.dorislite.function.nested.ArrayConversions;
 import io.dorislite.function.nested.ArrayFunctions;
 import io.dorislite.function.nested.ArrayReshaping;
 import io.dorislite.function.nested.CollectingAggregates;
+import io.dorislite.function.nested.FlattenedPaths;
 import io.dorislite.function.nested.FrequencyAggregates;
 import io.dorislite.function.nested.JsonEditing;
 import io.dorislite.function.nested.JsonFunctions;
@@ -166,7 +166,7 @@ enum FunctionGroup {
             case NESTED -> {
                 JsonFunctions.declare(library);
                 JsonEditing.declare(library);
-FlattenedPaths.declare(library);
+                FlattenedPaths.declare(library);
                 ArrayFunctions.declare(library);
                 ArrayConversions.declare(library, AGGREGATES.library());
                 ArrayReshaping.declare(library);

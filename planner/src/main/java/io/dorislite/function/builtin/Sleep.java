@@ -23,7 +23,8 @@ public final class Sleep {
         Kernel kernel = RowKernels.ofLong((arguments, row) -> {
             double seconds = doubles(arguments[0])[row];
             if (!(seconds >= 0)) {
-                throw ErrorCode.INVALID_ARGUMENT.exception("The seconds of sleep must be 0 or more, but are " + seconds);
+                throw ErrorCode.INVALID_ARGUMENT.exception(
+                        "The seconds of sleep must be 0 or more, but are " + seconds);
             }
             long start = System.nanoTime();
             long nanos = (long) (seconds * 1e9);

@@ -30,8 +30,9 @@ public final class FlattenedPaths {
 
     public static void declare(Library library) {
         library.scalar(COSTLY_BUT_SAFE, FUNCTION)
-                .help("An object's member or, of an array of objects, the array of that member of each; NULL if none has it."
-                        + " If the third argument is true, elements without it give null. Otherwise they are left out, and objects become an object of arrays.")
+                .help(
+                        "An object's member or, of an array of objects, the array of that member of each; NULL if none has it."
+                                + " If the third argument is true, elements without it give null. Otherwise they are left out, and objects become an object of arrays.")
                 .example(FUNCTION + "('[{\"a\": 1}, {\"b\": 2}]', 'a', true)", "[1,null]")
                 .takes(DOCUMENT, TEXT, CONDITION)
                 .binds("json", call -> call.returnsFrom(call.type(0), FlattenedPaths::member));

@@ -122,7 +122,8 @@ public final class PeriodFunctions {
 
     private static BoundScalar bind(Call given, Grain unit, boolean up, boolean hasPeriod, boolean hasOrigin) {
         int originAt = given.arity() - 1;
-        DataType common = Coercions.common(List.of(withTextAsTime(given, 0).type(0), given.type(hasOrigin ? originAt : 0)));
+        DataType common =
+                Coercions.common(List.of(withTextAsTime(given, 0).type(0), given.type(hasOrigin ? originAt : 0)));
         DataType type = (common.is(TypeKind.DATE) && unit.nestsIn(Grain.HOUR)) ? DataType.datetime(0) : common;
         Call call = given.casting(0, type).casting(hasOrigin ? originAt : 0, type);
         ZoneId zone = type.is(TypeKind.TIMESTAMPTZ) ? call.environment().zone() : null;
@@ -173,7 +174,8 @@ public final class PeriodFunctions {
 
     /** As in Doris, text that is rounded is a DATETIME even if it has no time of day. */
     static Call withTextAsTime(Call call, int position) {
-        return call.arguments().get(position).type().isString() && call.type(position).is(TypeKind.DATE)
+        return call.arguments().get(position).type().isString()
+                        && call.type(position).is(TypeKind.DATE)
                 ? call.casting(position, DataType.datetime(0))
                 : call;
     }

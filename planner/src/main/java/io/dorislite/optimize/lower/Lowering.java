@@ -1,6 +1,5 @@
 package io.dorislite.optimize.lower;
 
-import io.dorislite.type.DataType;
 import static java.util.Objects.requireNonNull;
 
 import io.dorislite.catalog.Column;
@@ -40,6 +39,7 @@ import io.dorislite.plan.UnionAllNode;
 import io.dorislite.plan.UnnestNode;
 import io.dorislite.plan.WindowNode;
 import io.dorislite.table.Mergers;
+import io.dorislite.type.DataType;
 import io.dorislite.type.value.Value;
 import io.dorislite.vector.SortKey;
 import java.util.ArrayList;
@@ -122,8 +122,9 @@ public class Lowering {
         }
         if (node instanceof UnionAllNode) {
             List<DataType> types = columns.stream().map(node.types()::get).toList();
-            return new UnionAllOperator(
-                    node.inputs().stream().map(input -> declared(lower(input, columns), types)).toList());
+            return new UnionAllOperator(node.inputs().stream()
+                    .map(input -> declared(lower(input, columns), types))
+                    .toList());
         }
         if (node instanceof SourceNode source && source.rows() instanceof PrunableSource prunable) {
             return prunable.pruned(
@@ -142,7 +143,8 @@ public class Lowering {
             return new CteOperator(cte.name(), inputs.get(0));
         }
         return node instanceof RecursiveCteNode recursion
-                ? new RecursiveCteOperator(recursion.name(), declared(inputs.get(0), node.types()), inputs.get(1), recursion.distinct())
+                ? new RecursiveCteOperator(
+                        recursion.name(), declared(inputs.get(0), node.types()), inputs.get(1), recursion.distinct())
                 : ((SourceNode) node).rows();
     }
 
@@ -156,7 +158,8 @@ public class Lowering {
                 : new ProjectOperator(
                         input,
                         IntStream.range(0, types.size())
-                                .<PhysicalExpression>mapToObj(column -> new PhysicalExpression.Input(column, types.get(column)))
+                                .<PhysicalExpression>mapToObj(
+                                        column -> new PhysicalExpression.Input(column, types.get(column)))
                                 .toList());
     }
 

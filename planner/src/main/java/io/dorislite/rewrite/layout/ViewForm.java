@@ -143,7 +143,9 @@ public record ViewForm(
         }
         List<RexNode> groupKeys = aggregate == null
                 ? List.of()
-                : results.subList(0, aggregate.keys().size()).stream().map(Rex::bare).toList();
+                : results.subList(0, aggregate.keys().size()).stream()
+                        .map(Rex::bare)
+                        .toList();
         List<RexNode> measures = aggregate == null ? List.of() : results.subList(groupKeys.size(), results.size());
         Predicate<RexNode> isKey = each -> aggregate == null || groupKeys.contains(each);
         List<RexNode> keys = new ArrayList<>();

@@ -24,7 +24,8 @@ public record Select(
     public sealed interface Item {}
 
     /** {@code *} or {@code [database.]table.*}, without the columns named in EXCEPT, and with the values of REPLACE in place of the columns that their aliases name. */
-    public record Star(List<String> qualifier, List<String> except, List<Output> replaced, Position position) implements Item {
+    public record Star(List<String> qualifier, List<String> except, List<Output> replaced, Position position)
+            implements Item {
         public Star(List<String> qualifier, List<String> except, Position position) {
             this(qualifier, except, List.of(), position);
         }

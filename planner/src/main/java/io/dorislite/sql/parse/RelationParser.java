@@ -1,14 +1,14 @@
 package io.dorislite.sql.parse;
 
-import io.dorislite.type.value.Value;
-import io.dorislite.sql.ast.OrderItem;
-import io.dorislite.sql.ast.Select;
 import io.dorislite.sql.ast.Expression;
+import io.dorislite.sql.ast.OrderItem;
 import io.dorislite.sql.ast.Position;
 import io.dorislite.sql.ast.Query;
 import io.dorislite.sql.ast.Relation;
 import io.dorislite.sql.ast.Relation.JoinKind;
+import io.dorislite.sql.ast.Select;
 import io.dorislite.sql.ast.TableName;
+import io.dorislite.type.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -191,7 +191,9 @@ final class RelationParser {
             return new Relation.TableFunction(name, properties, alias, columnAliases(alias), position);
         }
         List<String> external = tokens.externalName(3);
-        return external == null ? sampled(named()) : Relation.TableFunction.external(external, optionalAlias(), position);
+        return external == null
+                ? sampled(named())
+                : Relation.TableFunction.external(external, optionalAlias(), position);
     }
 
     /** Reads any TABLESAMPLE after a table, as a query that draws a random number for each row. */
@@ -206,11 +208,15 @@ final class RelationParser {
         tokens.refuse("TABLESAMPLE with REPEATABLE", "REPEATABLE");
         List<Select.Item> all = List.of(new Select.Star(List.of(), List.of(), position));
         Expression draw = Expression.Call.of("rand", position);
-        Expression hundredth = Expression.Call.of("multiply", position, draw, new Expression.Literal(Value.bigint(100)));
+        Expression hundredth =
+                Expression.Call.of("multiply", position, draw, new Expression.Literal(Value.bigint(100)));
         Query query = percent
-                ? Query.of(Select.of(all, table, new Expression.Comparison(Expression.Comparator.LESS, hundredth, size, position)))
-                : new Query(List.of(), Select.of(all, table, null), List.of(new OrderItem(draw, false, true)), size, null);
-        return new Relation.Derived(query, table.alias() == null ? table.name().name() : table.alias(), List.of(), position);
+                ? Query.of(Select.of(
+                        all, table, new Expression.Comparison(Expression.Comparator.LESS, hundredth, size, position)))
+                : new Query(
+                        List.of(), Select.of(all, table, null), List.of(new OrderItem(draw, false, true)), size, null);
+        return new Relation.Derived(
+                query, table.alias() == null ? table.name().name() : table.alias(), List.of(), position);
     }
 
     private Relation inParentheses(Position position) {

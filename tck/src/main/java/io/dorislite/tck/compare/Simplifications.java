@@ -31,7 +31,8 @@ final class Simplifications {
     /** A set operation whose branches differ in their columns has no types, and so cannot even be spelled. */
     private static boolean hasMatchingBranches(Query query) {
         return Trees.find(query, Query.SetOperation.class).stream()
-                .allMatch(set -> set.left().items().size() == set.right().items().size());
+                .allMatch(
+                        set -> set.left().items().size() == set.right().items().size());
     }
 
     private static List<?> simpler(Object node, Query whole) {

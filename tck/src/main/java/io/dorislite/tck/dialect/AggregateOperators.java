@@ -159,14 +159,15 @@ public final class AggregateOperators {
                 .word("regr_slope", "regr_intercept")
                 .upTo(3)
                 .duckdb("nullif({2}({0}, {1}), CAST('NaN' AS DOUBLE))");
-        table.add("library", APPROXIMATE, "sem({0})").takes(INTEGER).upTo(6).h2("(stddev_samp({0}) / sqrt(count({0})))");
+        table.add("library", APPROXIMATE, "sem({0})")
+                .takes(INTEGER)
+                .upTo(6)
+                .h2("(stddev_samp({0}) / sqrt(count({0})))");
         table.add("library", APPROXIMATE, "avg_weighted({0}, {1})")
                 .takes(INTEGER, INTEGER)
                 .upTo(5)
                 .h2("(CAST(sum(CAST({0} AS BIGINT) * {1}) AS DOUBLE) / CAST(nullif(sum({1} + 0 * {0}), 0) AS DOUBLE))");
-        table.add("library", Kind.BOOLEAN, "bool_xor({0})")
-                .takes(Kind.BOOLEAN)
-                .h2("(sum(CAST({0} AS INT)) = 1)");
+        table.add("library", Kind.BOOLEAN, "bool_xor({0})").takes(Kind.BOOLEAN).h2("(sum(CAST({0} AS INT)) = 1)");
         table.add("library", TEXT, "string_agg({0}, '|' ORDER BY {0} DESC)")
                 .takes(TEXT)
                 .h2("listagg({0}, '|') WITHIN GROUP (ORDER BY {0} DESC)")

@@ -1,6 +1,5 @@
 package io.dorislite.tck.dialect;
 
-import java.util.stream.Stream;
 import static io.dorislite.tck.dialect.ScalarOperators.SCALARS;
 
 import io.dorislite.tck.tree.Expr;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Rewrites the constructs that H2 has no syntax for. DuckDB supports them all, and so checks these rewrites. */
 public final class H2Equivalents {

@@ -1,9 +1,9 @@
 package io.dorislite.tck.dialect;
 
-import static io.dorislite.tck.tree.Kind.DATETIME;
 import static io.dorislite.tck.tree.Kind.APPROXIMATE;
 import static io.dorislite.tck.tree.Kind.BOOLEAN;
 import static io.dorislite.tck.tree.Kind.DATE;
+import static io.dorislite.tck.tree.Kind.DATETIME;
 import static io.dorislite.tck.tree.Kind.DOUBLE;
 import static io.dorislite.tck.tree.Kind.INTEGER;
 import static io.dorislite.tck.tree.Kind.TEXT;
@@ -122,7 +122,10 @@ final class LibraryOperators {
                 .takes(TEXT)
                 .h2("upper(rawtohex(stringtoutf8({0})))")
                 .duckdb("hex({0})");
-        table.add(NAME, TEXT, "trim_in({0}, 'ab')").takes(TEXT).h2("btrim({0}, 'ab')").duckdb("trim({0}, 'ab')");
+        table.add(NAME, TEXT, "trim_in({0}, 'ab')")
+                .takes(TEXT)
+                .h2("btrim({0}, 'ab')")
+                .duckdb("trim({0}, 'ab')");
         table.add(NAME, TEXT, "overlay(concat('xy', {0}), 2, 1, {1})")
                 .takes(TEXT, TEXT)
                 .h2("('x' || {1} || {0})");
@@ -156,10 +159,7 @@ final class LibraryOperators {
                 .takes(DATE)
                 .h2("dateadd(DAY, 8 - extract(ISODOW FROM {0}), {0})")
                 .duckdb("({0} + CAST(8 - isodow({0}) AS INT))");
-        table.add(NAME, INTEGER, "century({0})")
-                .takes(DATE)
-                .sized(3, 0)
-                .h2("extract(CENTURY FROM {0})");
+        table.add(NAME, INTEGER, "century({0})").takes(DATE).sized(3, 0).h2("extract(CENTURY FROM {0})");
         table.add(NAME, DATE, "makedate(year({0}), dayofyear({0}))").takes(DATE).h2("({0})");
         table.add(NAME, DATE, "from_days(to_days({0}))").takes(DATE).h2("({0})");
         table.add(NAME, DATE, "from_iso8601_date(to_iso8601({0}))").takes(DATE).h2("({0})");
@@ -167,9 +167,7 @@ final class LibraryOperators {
                 .takes(DATE)
                 .sized(6, 0)
                 .h2("((year({0}) - 2024) * 12 + month({0}) - 1)");
-        table.add(NAME, DATETIME, "add_time({0}, '25:30:00')")
-                .takes(DATETIME)
-                .h2("({0} + INTERVAL '1530' MINUTE)");
+        table.add(NAME, DATETIME, "add_time({0}, '25:30:00')").takes(DATETIME).h2("({0} + INTERVAL '1530' MINUTE)");
         table.add(NAME, DATETIME, "({0} - INTERVAL '1 2:30' DAY_MINUTE)")
                 .takes(DATETIME)
                 .h2("({0} - INTERVAL '1590' MINUTE)");

@@ -184,8 +184,7 @@ public final class Speller {
         String rows = "(" + query(unpivot.query()) + ") unpivoted";
         return engine == Engine.H2
                 ? H2Equivalents.unpivot(unpivot, rows)
-                : rows + " UNPIVOT " + (unpivot.keepsNulls() ? "INCLUDE NULLS " : "")
-                        + "(cell FOR label IN (c1, c2))";
+                : rows + " UNPIVOT " + (unpivot.keepsNulls() ? "INCLUDE NULLS " : "") + "(cell FOR label IN (c1, c2))";
     }
 
     private String asof(Relation.Asof asof) {
@@ -215,7 +214,9 @@ public final class Speller {
         Relation right = swapped ? join.left() : join.right();
         return relation(left) + " "
                 + (engine == Engine.DUCKDB ? kind.substring(kind.indexOf(' ') + 1) : kind) + " JOIN "
-                + (right instanceof Relation.Join || right instanceof Relation.Asof ? "(" + relation(right) + ")" : relation(right))
+                + (right instanceof Relation.Join || right instanceof Relation.Asof
+                        ? "(" + relation(right) + ")"
+                        : relation(right))
                 + (join.using() == null ? conditions(" ON ", join.on()) : " USING (" + join.using() + ")");
     }
 

@@ -1,9 +1,9 @@
 package io.dorislite.tck.generate;
 
-import io.dorislite.tck.dialect.TableOperators;
 import static io.dorislite.tck.dialect.ScalarOperators.SCALARS;
 
 import io.dorislite.tck.dialect.ScalarOperators;
+import io.dorislite.tck.dialect.TableOperators;
 import io.dorislite.tck.scenario.Table;
 import io.dorislite.tck.tree.Expr;
 import io.dorislite.tck.tree.Kind;
@@ -176,7 +176,10 @@ final class Queries {
         return lateralJoin(
                 dice.chance(0.5) ? JoinKind.CROSS : JoinKind.LEFT,
                 left,
-                new Source(new Relation.Lateral(inner.query(), alias), inner.query().columns(alias), inner.rows()));
+                new Source(
+                        new Relation.Lateral(inner.query(), alias),
+                        inner.query().columns(alias),
+                        inner.rows()));
     }
 
     /** DuckDB takes no other condition than TRUE in an outer lateral join. */

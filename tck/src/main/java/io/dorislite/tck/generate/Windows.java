@@ -1,6 +1,5 @@
 package io.dorislite.tck.generate;
 
-import java.util.function.IntFunction;
 import io.dorislite.tck.dialect.AggregateOperators;
 import io.dorislite.tck.dialect.OperatorTable;
 import io.dorislite.tck.dialect.ScalarOperators;
@@ -10,6 +9,7 @@ import io.dorislite.tck.tree.Query;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 
 /** Makes calls of window functions. */
 final class Windows {
@@ -40,7 +40,8 @@ final class Windows {
     private Optional<Expr> positional(List<Expr> values) {
         OperatorTable table = dice.pick(
                 List.of(AggregateOperators.POSITIONS, AggregateOperators.PICKS, AggregateOperators.OVER_FRAMES));
-        String frame = table == AggregateOperators.POSITIONS || dice.chance(0.1) ? "" : frame("ROWS", Integer::toString);
+        String frame =
+                table == AggregateOperators.POSITIONS || dice.chance(0.1) ? "" : frame("ROWS", Integer::toString);
         return window(table, values, dice.shuffled(values), frame);
     }
 
@@ -53,7 +54,8 @@ final class Windows {
                 .flatMap(value -> ScalarOperators.SCALARS.tryCall("+", value, Expr.Literal.integer(0)).stream())
                 .findFirst();
         if (number.isPresent() && dice.chance(0.25)) {
-            return window(AggregateOperators.OVER_FRAMES, values, List.of(number.get()), frame("RANGE", Integer::toString));
+            return window(
+                    AggregateOperators.OVER_FRAMES, values, List.of(number.get()), frame("RANGE", Integer::toString));
         }
         List<Expr> times = Scope.ofKind(values, dice.chance(0.5) ? Kind.DATE : Kind.DATETIME);
         if (!times.isEmpty() && dice.chance(0.25)) {
@@ -62,7 +64,9 @@ final class Windows {
             return window(AggregateOperators.OVER_FRAMES, values, List.of(dice.pick(times)), frame);
         }
         List<Expr> order = dice.some(values, 0, 2);
-        String frame = order.isEmpty() || dice.chance(0.5) ? "" : between("RANGE", List.of("UNBOUNDED PRECEDING", "CURRENT ROW", "UNBOUNDED FOLLOWING"));
+        String frame = order.isEmpty() || dice.chance(0.5)
+                ? ""
+                : between("RANGE", List.of("UNBOUNDED PRECEDING", "CURRENT ROW", "UNBOUNDED FOLLOWING"));
         return window(AggregateOperators.OVER_FRAMES, values, order, frame);
     }
 
@@ -85,16 +89,18 @@ final class Windows {
 
     /** The wider offsets exceed the few rows up to which a sliding frame is simply aggregated anew for each row. */
     private String frame(String unit, IntFunction<String> offset) {
-        return between(unit, List.of(
-                "UNBOUNDED PRECEDING",
-                offset.apply(dice.between(16, 40)) + " PRECEDING",
-                offset.apply(3) + " PRECEDING",
-                offset.apply(1) + " PRECEDING",
-                "CURRENT ROW",
-                offset.apply(1) + " FOLLOWING",
-                offset.apply(2) + " FOLLOWING",
-                offset.apply(dice.between(16, 40)) + " FOLLOWING",
-                "UNBOUNDED FOLLOWING"));
+        return between(
+                unit,
+                List.of(
+                        "UNBOUNDED PRECEDING",
+                        offset.apply(dice.between(16, 40)) + " PRECEDING",
+                        offset.apply(3) + " PRECEDING",
+                        offset.apply(1) + " PRECEDING",
+                        "CURRENT ROW",
+                        offset.apply(1) + " FOLLOWING",
+                        offset.apply(2) + " FOLLOWING",
+                        offset.apply(dice.between(16, 40)) + " FOLLOWING",
+                        "UNBOUNDED FOLLOWING"));
     }
 
     private String between(String unit, List<String> bounds) {

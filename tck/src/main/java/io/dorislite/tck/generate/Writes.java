@@ -1,7 +1,5 @@
 package io.dorislite.tck.generate;
 
-import java.util.HashSet;
-import java.util.Set;
 import static io.dorislite.tck.dialect.ScalarOperators.SCALARS;
 
 import io.dorislite.tck.scenario.Step;
@@ -12,8 +10,10 @@ import io.dorislite.tck.tree.Query;
 import io.dorislite.tck.tree.Relation;
 import io.dorislite.tck.tree.Type;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Makes the statements that change rows. They use only plain comparisons and arithmetic: where H2 gets a query wrong
@@ -42,7 +42,12 @@ final class Writes {
     private List<List<Expr.Literal>> rows(Table table, int count) {
         double spread = count > 100 ? 0.7 : 0.05;
         schema.loaded(table, count);
-        return dice.repeat(count, count, () -> table.columns().stream().map(column -> values.cell(column, spread)).toList());
+        return dice.repeat(
+                count,
+                count,
+                () -> table.columns().stream()
+                        .map(column -> values.cell(column, spread))
+                        .toList());
     }
 
     /** A write that a transaction may hold. */
@@ -74,17 +79,22 @@ final class Writes {
             rows.removeIf(row -> !keys.add(Optional.ofNullable(row.get(0).text())));
             // A NULL key matches nothing, and so would be inserted, which in a unique table may replace a row.
             if (!keys.contains(Optional.<String>empty()) || table.model() == Table.Model.DUPLICATE) {
-                return new Step.Merge(table, rows, expressions.test(dice.pick(columns)), dice.pick(table.valueColumns()));
+                return new Step.Merge(
+                        table, rows, expressions.test(dice.pick(columns)), dice.pick(table.valueColumns()));
             }
         }
         Table other = dice.pick(schema.tables());
         if (form == 7 && !other.equals(table) && schema.rows(other) < 100 && dice.chance(0.5)) {
             List<Expr> others = other.columns(other.name());
             Expr sameKey = SCALARS.call("=", columns.get(0), others.get(0));
-            return new Step.DeleteJoined(table, other, SCALARS.call("and", sameKey, expressions.test(dice.pick(others))));
+            return new Step.DeleteJoined(
+                    table, other, SCALARS.call("and", sameKey, expressions.test(dice.pick(others))));
         }
         if (form < 10 && table.model() == Table.Model.UNIQUE) {
-            return new Step.Upsert(table, rows(table, dice.between(1, 5)), dice.some(table.valueColumns(), 0, table.valueColumns().size()));
+            return new Step.Upsert(
+                    table,
+                    rows(table, dice.between(1, 5)),
+                    dice.some(table.valueColumns(), 0, table.valueColumns().size()));
         }
         return insert(table, dice.between(1, 5), false);
     }

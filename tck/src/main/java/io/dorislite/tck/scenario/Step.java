@@ -1,6 +1,5 @@
 package io.dorislite.tck.scenario;
 
-import java.util.stream.Stream;
 import io.dorislite.tck.dialect.Speller;
 import io.dorislite.tck.engine.Engine;
 import io.dorislite.tck.tree.Expr;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a scenario, such as a write, a schema change or a query to check. */
@@ -73,10 +73,12 @@ public sealed interface Step {
         public List<String> sql(Engine engine) {
             String key = table.columns().get(0).name();
             return List.of("MERGE INTO " + table.name() + " USING (" + values(rows, engine, false) + ") s ("
-                    + Table.each(table.columns(), Table.Column::name) + ") ON " + table.name() + "." + key + " = s." + key
+                    + Table.each(table.columns(), Table.Column::name) + ") ON " + table.name() + "." + key + " = s."
+                    + key
                     + " WHEN MATCHED AND " + Speller.spell(deleted, engine) + " THEN DELETE"
                     + " WHEN MATCHED THEN UPDATE SET " + updated.name() + " = s." + updated.name()
-                    + " WHEN NOT MATCHED THEN INSERT VALUES (" + Table.each(table.columns(), column -> "s." + column.name())
+                    + " WHEN NOT MATCHED THEN INSERT VALUES ("
+                    + Table.each(table.columns(), column -> "s." + column.name())
                     + ")");
         }
     }
@@ -90,7 +92,8 @@ public sealed interface Step {
             return List.of(
                     engine == Engine.DORIS_LITE
                             ? "DELETE " + name + " FROM " + name + " JOIN " + other.name() + " ON " + condition
-                            : "DELETE FROM " + name + " WHERE EXISTS (SELECT 1 FROM " + other.name() + " WHERE " + condition + ")");
+                            : "DELETE FROM " + name + " WHERE EXISTS (SELECT 1 FROM " + other.name() + " WHERE "
+                                    + condition + ")");
         }
     }
 

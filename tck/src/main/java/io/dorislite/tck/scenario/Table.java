@@ -107,7 +107,8 @@ public record Table(
         } else {
             statements.add("INSERT INTO " + load + " SELECT 0, t.* FROM " + name + " t");
             statements.add("DELETE FROM " + name);
-            statements.add("INSERT INTO " + name + " SELECT DISTINCT " + each(columns, column -> merged(column, kept.contains(column))) + " FROM " + load);
+            statements.add("INSERT INTO " + name + " SELECT DISTINCT "
+                    + each(columns, column -> merged(column, kept.contains(column))) + " FROM " + load);
         }
         statements.add("DELETE FROM " + load);
         return statements;

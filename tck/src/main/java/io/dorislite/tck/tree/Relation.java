@@ -27,7 +27,8 @@ public sealed interface Relation {
     record Unpivot(Query query, boolean keepsNulls, String alias) implements Relation {}
 
     /** @param probes values of the left side: the first is compared with the right side's c0, and each other must equal the next column */
-    record Asof(boolean inner, Relation left, Derived right, String comparison, List<Expr> probes) implements Relation {}
+    record Asof(boolean inner, Relation left, Derived right, String comparison, List<Expr> probes)
+            implements Relation {}
 
     /** A query that the statement's WITH clause names. */
     record Common(String name, Query query, String alias) implements Relation {}

@@ -1,8 +1,8 @@
 package io.dorislite.tck.compare;
 
-import io.dorislite.tck.dialect.H2Equivalents;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.dorislite.tck.dialect.H2Equivalents;
 import io.dorislite.tck.dialect.Speller;
 import io.dorislite.tck.engine.Answer;
 import io.dorislite.tck.engine.Engine;
