@@ -59,6 +59,35 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- Only to compile the Spark catalog, likewise. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-catalyst_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-common-utils_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-core_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-api_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-unsafe_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.esotericsoftware</groupId>
+      <artifactId>kryo-shaded</artifactId>
+    </dependency>
     <!-- Keeps Calcite's logging quiet. Relocated with SLF4J, it never meets an application's own binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -171,6 +200,9 @@
                 <relocation>
                   <pattern>org.apache.</pattern>
                   <shadedPattern>io.dorislite.shaded.org.apache.</shadedPattern>
+                  <excludes>
+                    <exclude>org.apache.spark.**</exclude>
+                  </excludes>
                 </relocation>
                 <relocation>
                   <pattern>org.codehaus.</pattern>

@@ -70,6 +70,23 @@
       <version>42.7.15</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only to compile the checks on Spark, which run in a JVM that has all of it. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-common-utils_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-core_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql-api_2.13</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+    </dependency>
     <!-- These two drivers are under the GPL and the LGPL, so only tests use them. -->
     <dependency>
       <groupId>com.mysql</groupId>

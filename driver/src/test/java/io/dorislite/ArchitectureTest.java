@@ -50,9 +50,10 @@ class ArchitectureTest {
             "view",
             "advise",
             "command",
+            "lease",
             "engine");
     private static final List<String> DRIVER =
-            List.of("meta", "wire", "client", "server", "remote", "jdbc", "shell", "flyway");
+            List.of("meta", "wire", "client", "server", "remote", "jdbc", "shell", "flyway", "spark");
     private static final List<String> ORDER =
             Stream.of(STORE, PLANNER, DRIVER).flatMap(List::stream).toList();
     private static final Map<String, List<String>> MODULES =
@@ -120,7 +121,15 @@ class ArchitectureTest {
                 patterns(
                         ORDER.stream()
                                 .filter(name -> !DRIVER.contains(name)
-                                        && !List.of("error", "type", "vector", "password", "sql", "command", "engine")
+                                        && !List.of(
+                                                        "error",
+                                                        "type",
+                                                        "vector",
+                                                        "password",
+                                                        "sql",
+                                                        "command",
+                                                        "lease",
+                                                        "engine")
                                                 .contains(name))
                                 .toList(),
                         ".."));

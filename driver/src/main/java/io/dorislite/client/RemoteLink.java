@@ -5,6 +5,7 @@ import io.dorislite.command.Result;
 import io.dorislite.command.ResultColumn;
 import io.dorislite.command.TableDescription;
 import io.dorislite.error.Cancellation;
+import io.dorislite.error.ErrorCode;
 import io.dorislite.meta.CompiledStatement;
 import io.dorislite.meta.Link;
 import io.dorislite.type.DataType;
@@ -117,6 +118,15 @@ public final class RemoteLink implements Link {
     @Override
     public List<FunctionDescription> functions() {
         return list(WireOperation.FUNCTIONS, request -> {}, WireReader::function);
+    }
+
+    @Override
+    public byte[] leaseRequest(byte[] request, Cancellation cancellation) {
+        if (serverRevision < 1) {
+            throw ErrorCode.NOT_SUPPORTED.exception("The server is of an older release, which has no leases");
+        }
+        return call(WireOperation.LEASE, executionIds.getAndIncrement(), cancellation, out -> out.bytes(request))
+                .bytes();
     }
 
     @Override

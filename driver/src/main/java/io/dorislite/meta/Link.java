@@ -2,6 +2,7 @@ package io.dorislite.meta;
 
 import io.dorislite.command.FunctionDescription;
 import io.dorislite.command.TableDescription;
+import io.dorislite.error.Cancellation;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -37,6 +38,9 @@ public interface Link extends AutoCloseable {
     List<TableDescription> tables(@Nullable String schema, @Nullable String name);
 
     List<FunctionDescription> functions();
+
+    /** Passes on a request of a {@link io.dorislite.lease.LeaseClient}, and returns the reply. */
+    byte[] leaseRequest(byte[] request, Cancellation cancellation);
 
     /** False once the database is known to be shut down or out of reach. It makes no request. */
     boolean isAlive();

@@ -125,6 +125,11 @@ public final class SessionLink implements Link {
     }
 
     @Override
+    public byte[] leaseRequest(byte[] request, Cancellation cancellation) {
+        return session.answerLeaseRequest(request, cancellation);
+    }
+
+    @Override
     public boolean isAlive() {
         return !session.isClosed();
     }

@@ -43,11 +43,13 @@ public enum WireOperation {
     /** Takes the id of the execution whose result is to be closed. */
     CLOSE_RESULT,
     /** Returns whether a transaction is open. Since revision 1. */
-    IN_TRANSACTION;
+    IN_TRANSACTION,
+    /** Takes the id of an execution and the bytes of a request about a lease. Returns the reply's bytes. Since revision 1. */
+    LEASE;
 
     /**
      * Counts the additions to the protocol. A client uses only those that its server has, so the two may be of different
-     * releases. A server of revision 0 sends no number. Revision 1 adds {@link #IN_TRANSACTION} and {@link #ROW_WITH_INSTANTS}.
+     * releases. A server of revision 0 sends no number. Revision 1 adds {@link #IN_TRANSACTION}, {@link #LEASE} and {@link #ROW_WITH_INSTANTS}.
      */
     public static final int REVISION = 1;
 

@@ -85,7 +85,7 @@ public final class WireReader {
         return count;
     }
 
-    private byte[] bytes() {
+    public byte[] bytes() {
         byte[] bytes = new byte[count()];
         buffer.get(bytes);
         return bytes;

@@ -79,7 +79,7 @@ public final class WireWriter {
         room(Long.BYTES).putLong(value);
     }
 
-    private void bytes(byte[] value) {
+    public void bytes(byte[] value) {
         integer(value.length);
         room(value.length).put(value);
     }

@@ -31,6 +31,8 @@ import io.dorislite.exec.WorkerPool;
 import io.dorislite.exec.aggregate.AggregateMerger;
 import io.dorislite.function.BoundScalar;
 import io.dorislite.io.Disk;
+import io.dorislite.lease.LeaseTables;
+import io.dorislite.lease.Leases;
 import io.dorislite.optimize.QueryPlanner;
 import io.dorislite.segment.SegmentSource;
 import io.dorislite.sql.ast.Relation;
@@ -83,6 +85,7 @@ final class Engine implements EngineServices {
     /** What SET GLOBAL has set, which connections opened after it start with. */
     private final Map<String, String> globalLimits = new ConcurrentHashMap<>();
 
+    private final Leases leases;
     private final NamedLocks locks = new NamedLocks();
     private int references; // The sessions that have acquired this engine and not yet released it.
     private volatile boolean maintained;
@@ -108,6 +111,7 @@ final class Engine implements EngineServices {
                         : key instanceof SegmentSource source
                                 ? Database.ofSnapshots(source, storage, AggregateMerger::new, maintenance)
                                 : Database.inMemory(storage, AggregateMerger::new, maintenance);
+        this.leases = new Leases(database);
         this.planner = new QueryPlanner(database.mergers());
         this.clock = storage.clock();
         this.partitions =
@@ -235,6 +239,7 @@ final class Engine implements EngineServices {
             jobs.close();
             partitions.close();
             tuner.close();
+            leases.close();
             views.close();
             workers.close();
             database.close();
@@ -329,6 +334,10 @@ final class Engine implements EngineServices {
         return streamLoads;
     }
 
+    Leases leases() {
+        return leases;
+    }
+
     NamedLocks locks() {
         return locks;
     }
@@ -358,6 +367,7 @@ final class Engine implements EngineServices {
     @Override
     public Optional<BindContext.TableSource> tableFunction(Relation.TableFunction function, StatementContext context) {
         return TableFunctions.find(context, function)
+                .or(() -> LeaseTables.find(leases, context, function))
                 .or(() -> Optional.ofNullable(RefreshListings.find(context, function))
                         .map(Report::asSource));
     }

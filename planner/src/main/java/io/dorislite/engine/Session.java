@@ -35,6 +35,7 @@ import io.dorislite.file.io.FilePolicy;
 import io.dorislite.function.BoundScalar;
 import io.dorislite.function.Environment;
 import io.dorislite.io.Disk;
+import io.dorislite.lease.LeaseService;
 import io.dorislite.segment.SegmentSource;
 import io.dorislite.sql.ast.Statement;
 import io.dorislite.type.DataType;
@@ -316,6 +317,35 @@ public final class Session implements AutoCloseable {
         return asCurrentStatement(parsed, cancellation, runner -> runner.executeBatch(rows));
     }
 
+    /** Answers a request of a {@link io.dorislite.lease.LeaseClient}. It is no part of the session's transaction. */
+    public byte[] answerLeaseRequest(byte[] request, Cancellation cancellation) {
+        return locked(() -> {
+            running = cancellation;
+            try {
+                return LeaseService.answer(engine.leases(), context(cancellation), this::startWriting, request);
+            } finally {
+                running = null;
+            }
+        });
+    }
+
+    /** Prepares the database for a write, or throws if this session may not write. */
+    void startWriting() {
+        checkWritable();
+        engine.startWriting(this::warn);
+    }
+
+    void checkWritable() {
+        if (readOnly()) {
+            throw ErrorCode.READ_ONLY.exception("The connection is read-only");
+        }
+    }
+
+    /** Returns a context for work that is no statement. */
+    StatementContext context(Cancellation cancellation) {
+        return context(variables, List.of(), cancellation, new RunningStatement(info, ""));
+    }
+
     /** Makes the statement the one that SHOW PROCESSLIST lists, that {@link #close} cancels and whose warnings are kept. */
     private <T> T asCurrentStatement(
             ParsedStatement parsed, Cancellation cancellation, Function<StatementRunner, T> work) {
@@ -493,8 +523,7 @@ public final class Session implements AutoCloseable {
     /** Returns the tables and views whose database and name pass the predicates, sorted by database and then by name. */
     public List<TableDescription> tables(Predicate<String> schema, Predicate<String> name) {
         return locked(() -> {
-            StatementContext context =
-                    context(variables, List.of(), new Cancellation(), new RunningStatement(info, ""));
+            StatementContext context = context(new Cancellation());
             return new Descriptions(context, context.visible(transactions.catalog())).tables(schema, name);
         });
     }

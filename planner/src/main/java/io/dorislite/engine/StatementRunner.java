@@ -135,7 +135,7 @@ final class StatementRunner {
             rows.forEach(parameters -> counts.add(run(context(parameters)).rows()));
             return new Result.BatchCounts(counts, null);
         }
-        startWriting();
+        session.startWriting();
         StatementContext context = context(rows.get(0));
         return transactions.write(cancellation, writeSet -> WriteCommands.runBatch(context, write, rows, writeSet));
     }
@@ -170,7 +170,7 @@ final class StatementRunner {
             StatementPrivileges.check(statement, context);
         } catch (DatabaseException denied) {
             if (!(statement instanceof Statement.Reading || statement instanceof Statement.Export)) {
-                checkWritable();
+                session.checkWritable();
             }
             throw denied;
         }
@@ -223,7 +223,7 @@ final class StatementRunner {
                 return ExportCommands.run(context, export, snapshot.catalog());
             }
         }
-        startWriting();
+        session.startWriting();
         if (statement instanceof Statement.StreamLoad load) {
             return engine.streamLoads().run(context, load);
         }
@@ -273,7 +273,7 @@ final class StatementRunner {
         if (control instanceof Statement.Use use) {
             session.use(use.database());
         } else if (control instanceof Statement.NamedLock lock && lock.takes()) {
-            checkWritable();
+            session.checkWritable();
             engine.locks().lock(lock.name(), running.session());
         } else if (control instanceof Statement.NamedLock lock) {
             engine.locks().unlock(lock.name(), running.session());
@@ -298,7 +298,9 @@ final class StatementRunner {
             long victim = Casts.assign(id.type(), DataType.BIGINT, context.environment())
                     .evaluate(List.of(id))
                     .asLong();
-            running.session().kill(engine.sessions(), victim, kill.onlyQuery());
+            if (!engine.leases().kill(victim, context.rights())) {
+                running.session().kill(engine.sessions(), victim, kill.onlyQuery());
+            }
         } else if (control instanceof Statement.Signal signal) {
             switch (signal) {
                 case BEGIN_READ_ONLY, BEGIN_READ_WRITE -> {
@@ -317,7 +319,7 @@ final class StatementRunner {
                 case ROLLBACK -> transactions.rollback();
                 case SYNC -> {}
                 case SHUTDOWN -> {
-                    checkWritable();
+                    session.checkWritable();
                     if (session.isRemote()) {
                         throw ErrorCode.ACCESS_DENIED.exception("A remote connection may not run SHUTDOWN");
                     }
@@ -358,16 +360,5 @@ final class StatementRunner {
         }
         session.assign(system, user);
         engine.globalLimits().putAll(globals);
-    }
-
-    private void startWriting() {
-        checkWritable();
-        engine.startWriting(session::warn);
-    }
-
-    private void checkWritable() {
-        if (session.readOnly()) {
-            throw ErrorCode.READ_ONLY.exception("The connection is read-only");
-        }
     }
 }

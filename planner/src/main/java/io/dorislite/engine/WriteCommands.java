@@ -36,7 +36,11 @@ final class WriteCommands {
             return new MergeCommand(context, merge, writeSet.catalog()).run(writeSet);
         } else if (write instanceof Statement.Labelled labelled) {
             return Labels.run(
-                    context.unrestricted(), labelled, writeSet, () -> run(context, labelled.write(), writeSet));
+                    context.unrestricted(),
+                    labelled.label(),
+                    labelled.table(),
+                    writeSet,
+                    () -> run(context, labelled.write(), writeSet));
         }
         return CopyFrom.run(context, (Statement.Copy) write, writeSet);
     }

@@ -157,6 +157,11 @@ public final class QueryPlanner {
         return finish(optimise(query, context, policy), context);
     }
 
+    public LogicalPlan logicalPlan(Query query, BindContext context, ViewPolicy policy) {
+        Optimised done = optimise(query, context, policy);
+        return new LogicalPlan(done.bound, done.plan, () -> countUses(done.viewsRead()));
+    }
+
     /**
      * Plans a query through the {@link PlanCache}. A short query's template is admitted to the cache when it is first seen, gets a
      * reusable plan when it is next seen, and reuses that plan afterwards.

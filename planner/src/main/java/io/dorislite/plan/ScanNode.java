@@ -124,6 +124,12 @@ public final class ScanNode extends Node {
                 getCluster(), new Source(source.table, source.index, partitions, source.rows), columns, merged);
     }
 
+    /** The same scan, reading other rows of its index. */
+    public ScanNode withRows(IndexRows rows) {
+        return new ScanNode(
+                getCluster(), new Source(source.table, source.index, source.partitions, rows), columns, merged);
+    }
+
     /** A scan of the same columns over all partitions of another version of the table. */
     public ScanNode ofWhole(Table table) {
         return new ScanNode(getCluster(), new Source(table, source.index, table.partitions(), null), columns, merged);

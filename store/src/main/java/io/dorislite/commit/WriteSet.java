@@ -135,6 +135,13 @@ public final class WriteSet {
         return writer;
     }
 
+    /** Appends rowsets whose segments belong to {@code owner} until they are committed. See {@link StagedLoad}. */
+    synchronized void adopt(
+            NewSegments owner, WriteTarget target, List<Partition> newPartitions, List<SortingWriter.Written> rowsets) {
+        created.borrowFrom(owner);
+        attach(target, newPartitions, rowsets);
+    }
+
     /** Deletes rows by the {@code Scan.ROW_ID} values that this statement has read. An id may occur twice. */
     public synchronized void deleteRows(WriteTarget target, Vector rowIds) {
         if (catalog.table(target.tableId()).definition().index(target.indexId()).model() == KeyModel.AGGREGATE) {

@@ -8,6 +8,7 @@ import io.dorislite.commit.AtomicCreation;
 import io.dorislite.commit.Backup;
 import io.dorislite.commit.Committer;
 import io.dorislite.commit.Recycler;
+import io.dorislite.commit.StagedLoad;
 import io.dorislite.commit.TableRewrite;
 import io.dorislite.commit.Transaction;
 import io.dorislite.commit.ViewBuild;
@@ -20,6 +21,7 @@ import io.dorislite.io.LocalDisk;
 import io.dorislite.io.MemoryDisk;
 import io.dorislite.io.PrivateFile;
 import io.dorislite.io.SpillSpace;
+import io.dorislite.log.CatalogSnapshot;
 import io.dorislite.log.Snapshot;
 import io.dorislite.memory.MemoryBudget;
 import io.dorislite.schedule.Scheduler;
@@ -215,6 +217,17 @@ public final class Database implements AutoCloseable {
     /** Starts to create tables and views that will appear in one commit, with their rows. */
     public AtomicCreation create(Cancellation cancellation) {
         return committer.create(cancellation);
+    }
+
+    /** Starts a load into this version of a table, whose segments other processes write. */
+    public StagedLoad stageLoad(Table table) {
+        return new StagedLoad(committer, table);
+    }
+
+    /** Decodes a {@link CatalogSnapshot} that has no rows. */
+    public Catalog decode(byte[] snapshot) {
+        return CatalogSnapshot.decode(committer.log().segments(), Catalog.EMPTY, List.of(snapshot))
+                .catalog();
     }
 
     /** See {@link Committer#writeNanos}. */

@@ -4,12 +4,14 @@ import io.dorislite.catalog.Rowset;
 import io.dorislite.error.FullHeap;
 import io.dorislite.memory.Reservation;
 import io.dorislite.segment.Segment;
+import io.dorislite.segment.SegmentCopy;
 import io.dorislite.segment.SegmentLocation;
 import io.dorislite.segment.SegmentWriter;
 import io.dorislite.segment.page.Compression;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The uncommitted segments of one transaction or compaction. Closing discards them. Thread-safe. */
 public final class NewSegments implements AutoCloseable {
@@ -31,6 +33,7 @@ public final class NewSegments implements AutoCloseable {
     private final Runnable abandonAll = this::abandonAll;
     private long memoryBytes;
     private boolean hasUnsyncedNames;
+    private @Nullable NewSegments lender;
 
     /** The snapshot must stay pinned for as long as anyone reads these segments. */
     public NewSegments(CommitLog commitLog, Snapshot snapshot, boolean byWriter) {
@@ -43,6 +46,16 @@ public final class NewSegments implements AutoCloseable {
     public synchronized SegmentWriter start(Compression compression) {
         boolean hasRoom = memoryBytes < commitLog.logLimit() / 2 && memory.tryResize(memoryBytes + smallBytes);
         return commitLog.segments().create(commitLog.newId(), compression, hasRoom ? smallBytes : 0, this::add);
+    }
+
+    /** Starts to receive a segment that another database has written. */
+    public SegmentCopy receive() {
+        return new SegmentCopy(commitLog.segments(), commitLog.newId(), this::add);
+    }
+
+    /** Lets a commit of these segments also include some of the lender's, which keeps them if the commit fails. */
+    public synchronized void borrowFrom(NewSegments other) {
+        lender = other;
     }
 
     private synchronized void add(Segment segment) {
@@ -80,11 +93,14 @@ public final class NewSegments implements AutoCloseable {
 
     /** Returns whether the directory must be synced before a log record refers to these segments. */
     synchronized boolean needsDirectorySync() {
-        return hasUnsyncedNames;
+        return hasUnsyncedNames || (lender != null && lender.needsDirectorySync());
     }
 
     synchronized void committed(Segment segment) {
         segments.remove(segment.id());
+        if (lender != null) {
+            lender.committed(segment);
+        }
     }
 
     /** Never fails for lack of memory. */

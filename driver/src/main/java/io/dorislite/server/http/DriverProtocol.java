@@ -99,6 +99,9 @@ public final class DriverProtocol {
             case COLUMNS -> out.list(connection.compile(in.string()).columns(), out::column);
             case EXECUTE, EXECUTE_BATCH -> execute(connection, operation == WireOperation.EXECUTE_BATCH);
             case FETCH -> rows(connection, in.bigint(), in.integer());
+            case LEASE ->
+                out.bytes(connection.run(
+                        in.bigint(), Duration.ZERO, cancellation -> link.leaseRequest(in.bytes(), cancellation)));
             case CLOSE_RESULT -> connection.closeResult(in.bigint());
             case OPEN, CLOSE -> throw new IllegalArgumentException(operation.name());
         }

@@ -123,20 +123,20 @@ public final class Labels {
 
     /** Runs {@code write}, the statement under the label, unless the label has already loaded its rows. */
     public static Result.Count run(
-            StatementContext context, Statement.Labelled load, WriteSet writeSet, Supplier<Result.Count> write) {
-        check(load.label());
+            StatementContext context, String name, TableName target, WriteSet writeSet, Supplier<Result.Count> write) {
+        check(name);
         if (!listsPartitions(writeSet.catalog())) {
             throw ErrorCode.INVALID_TRANSACTION_STATE.exception(
                     "A database's first label cannot be given in a batch, or in a transaction that has already begun; roll back, and run it again");
         }
-        Table before = context.writableTable(writeSet.catalog(), load.table());
-        EarlierLoad earlier = find(context, writeSet, before, load.label());
+        Table before = context.writableTable(writeSet.catalog(), target);
+        EarlierLoad earlier = find(context, writeSet, before, name);
         Set<String> recorded = earlier == null ? Set.of() : partitionsOf(earlier, context, writeSet, before);
         Map<Long, Partition> held = before.partitionsById();
         held.values().removeIf(partition -> !recorded.contains(entry(before, partition)));
         if (earlier != null && !held.isEmpty() && held.size() == recorded.size()) {
-            context.warn("Label Already Exists: '" + load.label() + "' has loaded " + earlier.rows + " rows into `"
-                    + load.table() + "`, so nothing is loaded now");
+            context.warn("Label Already Exists: '" + name + "' has loaded " + earlier.rows + " rows into `" + target
+                    + "`, so nothing is loaded now");
             return Result.DONE;
         }
         Result.Count count = write.get();
@@ -148,12 +148,12 @@ public final class Labels {
                             .added()
                             .count(),
                     null);
-            context.warn("Label '" + load.label() + "' has loaded `" + load.table()
+            context.warn("Label '" + name + "' has loaded `" + target
                     + "` before, so only the partitions that have been emptied since are loaded now");
         }
         writeSet.keepPartitionIds();
         Value table = Value.bigint(before.id());
-        Value label = Value.string(load.label());
+        Value label = Value.string(name);
         if (earlier != null) {
             delete(context, writeSet, table, label);
         }

@@ -50,6 +50,9 @@ final class ShowParser {
         if (tokens.accept("PROCESSLIST") || tokens.accept("FULL", "PROCESSLIST")) {
             return allOf("processlist");
         }
+        if (tokens.accept("LEASES")) {
+            return allOf("leases");
+        }
         if (tokens.accept("LOAD", "WARNINGS")) {
             return allOf("rejected_rows");
         }

@@ -170,9 +170,10 @@ final class Pruner {
      */
     Pruned prune(Rowset rowset, boolean keysOnly, PruningStats pruning) {
         Segment segment = rowset.segment();
-        PruningStats.Count left = PruningStats.Count.of(RowRanges.of(0, segment.rows()));
+        RowRanges live = RowsetSlice.fromFirstToLastLive(rowset);
+        PruningStats.Count left = PruningStats.Count.of(live);
         pruning.offer(left);
-        RowRanges ranges = byZoneMaps(segment, keysOnly);
+        RowRanges ranges = byZoneMaps(segment, keysOnly).intersect(live);
         left = pruning.narrow(PruningStats.Kind.ZONE_MAP, left, PruningStats.Count.of(ranges));
         ranges = byKeyPrefix(segment, ranges);
         left = pruning.narrow(PruningStats.Kind.KEY_PREFIX, left, PruningStats.Count.of(ranges));

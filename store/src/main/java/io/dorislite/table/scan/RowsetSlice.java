@@ -15,10 +15,19 @@ import org.roaringbitmap.RoaringBitmap;
 public record RowsetSlice(Segment segment, RoaringBitmap marks, boolean marksAreLive, int from, int to) {
     static List<RowsetSlice> of(Rowset rowset, RowRanges ranges) {
         Segment segment = rowset.segment();
-        boolean sparse = rowset.liveRows() < segment.rows() / 2 + segment.rows() % 2;
+        RowRanges live = fromFirstToLastLive(rowset);
+        boolean sparse = rowset.liveRows() < live.rows() / 2 + live.rows() % 2;
         return sparse
                 ? ofRows(segment, RoaringBitmap.flip(rowset.deleted(), 0L, segment.rows()), ranges)
-                : of(segment, rowset.deleted(), false, ranges);
+                : of(segment, rowset.deleted(), false, ranges.intersect(live));
+    }
+
+    /** Returns a rowset's rows without the deleted ones at either end, of which a {@link RowSpan} leaves many. */
+    static RowRanges fromFirstToLastLive(Rowset rowset) {
+        int rows = rowset.segment().rows();
+        RoaringBitmap deleted = rowset.deleted();
+        int from = deleted.contains(0) ? (int) deleted.nextAbsentValue(0) : 0;
+        return RowRanges.of(from, deleted.contains(rows - 1) ? (int) deleted.previousAbsentValue(rows - 1) + 1 : rows);
     }
 
     /** Returns slices of only the listed rows. This is efficient when they are a minority of the segment. */
