@@ -75,18 +75,22 @@ final class Repair {
     }
 
     /**
-     * @param counted whether the groups' rows are counted. If not, no part can be subtracted, and one repair restores them all
+     * @param counted whether the groups' rows are counted. If not, no part can be subtracted, and one repair restores whole groups, even those
+     *     that have only keys
      * @param divides whether large groups may be divided into buckets
      */
     static List<Repair> allOf(
             Rule source, int keyCount, List<StoredPart> parts, boolean counted, boolean divides, Rules rules) {
         Builder builder = new Builder(source, keyCount, parts, divides && source.isStable(), rules);
+        if (!counted) {
+            return List.of(builder.ofWholeGroups(Rows.range(0, parts.size())));
+        }
         Map<List<RexNode>, List<Integer>> floatingSums = new LinkedHashMap<>();
         List<Repair> repairs = new ArrayList<>();
         List<Integer> others = new ArrayList<>();
         for (int part = 0; part < parts.size(); part++) {
             BoundAggregate partial = parts.get(part).part().partial();
-            if (counted && parts.get(part).part().subtracts()) {
+            if (parts.get(part).part().subtracts()) {
                 continue;
             }
             if (source.isStable() && (partial.has(BoundAggregate.Trait.MIN) || partial.has(BoundAggregate.Trait.MAX))) {
