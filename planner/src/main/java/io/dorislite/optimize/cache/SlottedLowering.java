@@ -56,7 +56,7 @@ final class SlottedLowering extends Lowering {
             return new Lowered(
                     new SlotOperator(0, plan.types()), List.of(loweringEachTime(PlanBindings.detached(plan), mergers)));
         }
-        Node physical = PhysicalRules.apply(plan, estimator);
+        Node physical = PhysicalRules.applyForReuse(plan, estimator);
         SlottedLowering lowering = new SlottedLowering(mergers, hasLimit ? LimitOffset.nodeIn(physical) : null);
         Operator root = lowering.compute(physical, physical.columns());
         return new Lowered(root, List.copyOf(lowering.slots));

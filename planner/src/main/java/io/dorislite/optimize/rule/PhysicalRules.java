@@ -14,16 +14,23 @@ import java.util.List;
  */
 public final class PhysicalRules {
     private final CardinalityEstimator estimator;
+    private final boolean answersFromStatistics;
 
     /** The result for each node visited, so that a subplan with several parents stays one object. */
     private final IdentityHashMap<Node, Node> done = new IdentityHashMap<>();
 
-    private PhysicalRules(CardinalityEstimator estimator) {
+    private PhysicalRules(CardinalityEstimator estimator, boolean answersFromStatistics) {
         this.estimator = estimator;
+        this.answersFromStatistics = answersFromStatistics;
     }
 
     public static Node apply(Node plan, CardinalityEstimator estimator) {
-        return new PhysicalRules(estimator).visit(ReadPaths.apply(plan));
+        return new PhysicalRules(estimator, true).visit(ReadPaths.apply(plan));
+    }
+
+    /** As {@link #apply}, for a plan that will also run on later snapshots, and so must take no answer from this one's statistics. */
+    public static Node applyForReuse(Node plan, CardinalityEstimator estimator) {
+        return new PhysicalRules(estimator, false).visit(ReadPaths.apply(plan));
     }
 
     private Node visit(Node node) {
@@ -44,6 +51,8 @@ public final class PhysicalRules {
         if (node instanceof FilterNode filter) {
             return LimitRanks.apply(filter);
         }
-        return node instanceof AggregateNode aggregate ? AnswerFromStatistics.apply(aggregate) : node;
+        return answersFromStatistics && node instanceof AggregateNode aggregate
+                ? AnswerFromStatistics.apply(aggregate)
+                : node;
     }
 }
