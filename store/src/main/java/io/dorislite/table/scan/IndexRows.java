@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The input of a scan: an index's rows in some partitions, or the rows that a change added or removed. */
 public final class IndexRows {
@@ -29,6 +30,8 @@ public final class IndexRows {
 
     /** Equal keys merge within a partition, never across partitions. A table's own list is kept, since it prunes fast. */
     private final List<Partition> partitions;
+
+    private volatile @Nullable Pruner lastPruner;
 
     private IndexRows(Index index, List<Integer> partitionColumns, List<Partition> partitions) {
         this.index = index;
@@ -111,7 +114,7 @@ public final class IndexRows {
 
     /** Estimates how many rows a scan with these filters would read after pruning. */
     public long estimate(Map<Integer, ValueSet> filters) {
-        Pruner pruner = new Pruner(index, filters);
+        Pruner pruner = pruner(filters);
         long rows = 0;
         for (List<Rowset> rowsets : tablets(filters)) {
             for (Rowset rowset : rowsets) {
@@ -125,6 +128,16 @@ public final class IndexRows {
 
     public ColumnStatistics statistics(int columnId) {
         return ColumnStatistics.of(rowsets().map(Rowset::segment).toList(), index.stored(columnId));
+    }
+
+    /** A scan often follows an estimate with the same filters, and then reuses that estimate's key searches. */
+    Pruner pruner(Map<Integer, ValueSet> filters) {
+        Pruner pruner = lastPruner;
+        if (pruner == null || !pruner.filters().equals(filters)) {
+            pruner = new Pruner(index, filters);
+            lastPruner = pruner;
+        }
+        return pruner;
     }
 
     boolean needsMerge(List<Rowset> tablet) {

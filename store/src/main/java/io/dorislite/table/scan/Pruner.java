@@ -15,13 +15,14 @@ import io.dorislite.vector.FlatVector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Data skipping for one scan: narrows a rowset to the rows that may pass the filters, using zone maps, a search on the
- * sort key's prefix, Bloom filters and bitmap indexes, in that order.
+ * sort key's prefix, Bloom filters and bitmap indexes, in that order. Thread-safe.
  */
 final class Pruner {
     private static final int MAX_KEY_RANGES = 256;
@@ -54,10 +55,11 @@ final class Pruner {
     private final FlatVector[] ends;
     private final int[] prefixIds;
     private final List<Filter> columnFilters = new ArrayList<>();
+    private final Map<Segment, RowRanges> keyMatches = new ConcurrentHashMap<>(2);
 
     Pruner(Index index, Map<Integer, ValueSet> filters) {
         this.index = index;
-        this.filters = filters;
+        this.filters = Map.copyOf(filters);
         for (Map.Entry<Integer, ValueSet> filter : filters.entrySet()) {
             int columnId = filter.getKey();
             ValueSet set = filter.getValue();
@@ -99,6 +101,10 @@ final class Pruner {
         if (!prefix.isEmpty()) {
             listKeyRanges(new Object[prefix.size()], 0);
         }
+    }
+
+    Map<Integer, ValueSet> filters() {
+        return filters;
     }
 
     private static boolean arePoints(List<ValueSet.Range> ranges) {
@@ -226,12 +232,16 @@ final class Pruner {
         if (!seeksKeys(segment) || ranges.size() == 0) {
             return ranges;
         }
+        return ranges.intersect(keyMatches.computeIfAbsent(segment, this::searchKeys));
+    }
+
+    private RowRanges searchKeys(Segment segment) {
         KeySeeker seeker = new KeySeeker(segment, index.storedKeys().subList(0, prefixIds.length));
         RowRanges matching = new RowRanges();
         for (KeyRange range : keyRanges) {
             matching.add(seek(seeker, range.low), seek(seeker, range.high));
         }
-        return ranges.intersect(matching);
+        return matching;
     }
 
     private RowRanges byBloomFilters(Segment segment, boolean keysOnly, RowRanges candidates) {

@@ -75,7 +75,7 @@ public final class Scan {
         index = source.index();
         this.columnIds = columnIds.clone();
         this.mergers = mergers;
-        pruner = new Pruner(index, filters);
+        pruner = source.pruner(filters);
         for (List<Rowset> tablet : source.tablets(filters)) {
             if (mergers != null && source.needsMerge(tablet)) {
                 addMerged(tablet);
