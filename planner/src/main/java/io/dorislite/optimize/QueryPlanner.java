@@ -16,6 +16,7 @@ import io.dorislite.function.Environment;
 import io.dorislite.optimize.cache.LimitOffset;
 import io.dorislite.optimize.cache.PlanCache;
 import io.dorislite.optimize.cache.ReusablePlan;
+import io.dorislite.optimize.cache.SnapshotPlans;
 import io.dorislite.optimize.cost.CardinalityEstimator;
 import io.dorislite.optimize.join.JoinOrder;
 import io.dorislite.optimize.lower.Lowering;
@@ -140,6 +141,7 @@ public final class QueryPlanner {
     private final ViewLayouts layouts = new ViewLayouts(QueryPlanner::normalise);
     private final ResultPlans resultPlans = new ResultPlans();
     private final PlanCache cache = new PlanCache();
+    private final SnapshotPlans snapshotPlans = new SnapshotPlans();
     private final Map<Long, Long> uses = new ConcurrentHashMap<>();
 
     public QueryPlanner(Mergers mergers) {
@@ -164,22 +166,63 @@ public final class QueryPlanner {
 
     /**
      * Plans a query through the {@link PlanCache}. A short query's template is admitted to the cache when it is first seen, gets a
-     * reusable plan when it is next seen, and reuses that plan afterwards.
+     * reusable plan when it is next seen, and reuses that plan afterwards. A long query is planned with its own constants,
+     * and that plan is kept until the next commit ({@link SnapshotPlans}).
      */
     public QueryPlan plan(QueryTemplate template, BindContext context, ViewPolicy policy) {
+        List<Value> constants = constantsOf(template, context);
+        if (constants == null) {
+            return plan(template.tree().get().query(), context, policy);
+        }
         PlanCache.Key key = keyOf(template, context, policy);
+        LimitOffset limitOffset = LimitOffset.of(template, context);
         PlanCache.Plans plans = cache.find(key);
-        QueryPlan reused = plans == null ? null : reuse(plans, template, context, policy);
+        SnapshotPlans.Key exact = new SnapshotPlans.Key(key, constants, limitOffset);
+        QueryPlan reused = plans == null ? null : reuse(plans, template, constants, limitOffset, context, policy);
         if (reused != null) {
             return reused;
         }
-        Optimised own = optimise(template.tree().get().query(), context, policy);
-        // A query that reads the clock only in its template's constants has a reusable plan.
-        boolean mayReuse = own.outlivesSnapshot() || (template.hasCalls() && !own.assumptions.areOfSnapshot());
-        if (plans == null && mayReuse && PlanCache.isShort(CardinalityEstimator.rowsToRead(own.plan))) {
-            cache.admit(key);
+        SnapshotPlans.Plan known = snapshotPlans.find(exact, context.catalog());
+        if (known != null) {
+            return new QueryPlan(
+                    known.columns(),
+                    known.root(),
+                    List.of(),
+                    explanation(template, context, policy),
+                    () -> countUses(known.views()));
         }
-        return finish(own, context);
+        Optimised own = optimise(template.tree().get().query(), context, policy);
+        QueryPlan plan = finish(own, context);
+        if (PlanCache.isShort(CardinalityEstimator.rowsToRead(own.plan))) {
+            // A query that reads the clock only in its template's constants has a reusable plan.
+            if (plans == null
+                    && (own.outlivesSnapshot() || (template.hasCalls() && !own.assumptions.areOfSnapshot()))) {
+                cache.admit(key);
+            }
+        } else if (own.outlivesSnapshot() && !policy.hasWrittenAny(own.bound.tablesRead())) {
+            snapshotPlans.add(
+                    exact, context.catalog(), new SnapshotPlans.Plan(plan.columns(), plan.root(), own.viewsRead()));
+        }
+        return plan;
+    }
+
+    /** Returns null if one of the template's constants cannot be folded. */
+    private static @Nullable List<Value> constantsOf(QueryTemplate template, BindContext context) {
+        List<Value> constants = new ArrayList<>();
+        for (Expression constant : template.constants()) {
+            Value value = Binder.folded(constant, context);
+            if (value == null) {
+                return null;
+            }
+            constants.add(value);
+        }
+        return constants;
+    }
+
+    private Supplier<List<String>> explanation(QueryTemplate template, BindContext context, ViewPolicy policy) {
+        return () -> plan(template.tree().get().query(), context, policy)
+                .explanation()
+                .get();
     }
 
     private static PlanCache.Key keyOf(QueryTemplate template, BindContext context, ViewPolicy policy) {
@@ -203,19 +246,13 @@ public final class QueryPlanner {
      * the query must be planned afresh with its constants.
      */
     private @Nullable QueryPlan reuse(
-            PlanCache.Plans plans, QueryTemplate template, BindContext context, ViewPolicy policy) {
-        List<Value> constants = new ArrayList<>();
-        for (Expression constant : template.constants()) {
-            Value value = Binder.folded(constant, context);
-            if (value == null) {
-                return null;
-            }
-            constants.add(value);
-        }
-        LimitOffset limitOffset = LimitOffset.of(template, context);
-        Supplier<List<String>> explanation = () -> plan(template.tree().get().query(), context, policy)
-                .explanation()
-                .get();
+            PlanCache.Plans plans,
+            QueryTemplate template,
+            List<Value> constants,
+            @Nullable LimitOffset limitOffset,
+            BindContext context,
+            ViewPolicy policy) {
+        Supplier<List<String>> explanation = explanation(template, context, policy);
         for (ReusablePlan known : plans.all()) {
             BindContext current = policy.forReading(known.views, known.tables, context);
             if (current == null) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An LRU cache of the plans of short queries, keyed by query template. Results are never cached. A long query is always planned with
- * its own constants, which adds little to its time and gives the best plan. Thread-safe.
+ * its own constants, which gives the best plan. Thread-safe.
  */
 public final class PlanCache {
     /** A query that reads up to this many rows counts as short. Reading them takes about as long as planning does in a cold JVM. */
