@@ -6,11 +6,14 @@ import io.dorislite.function.Accumulator;
 import io.dorislite.function.VectorArrays;
 import io.dorislite.vector.FlatVector;
 import io.dorislite.vector.PagedArray;
+import org.jspecify.annotations.Nullable;
 
 /** The accumulator of COUNT. It counts the rows in which no argument is NULL, or adds up partial counts. */
 final class CountAccumulator implements Accumulator {
     private final boolean addsCounts;
     private final PagedArray.Longs counts = new PagedArray.Longs();
+    private int groupCount;
+    private @Nullable LaneSums lanes;
 
     CountAccumulator(boolean addsCounts) {
         this.addsCounts = addsCounts;
@@ -29,6 +32,7 @@ final class CountAccumulator implements Accumulator {
 
     @Override
     public void growTo(int groups) {
+        groupCount = Math.max(groupCount, groups);
         counts.growTo(groups);
     }
 
@@ -47,6 +51,12 @@ final class CountAccumulator implements Accumulator {
             boolean[] nulls = arguments[0].nulls();
             for (int row = 0; row < rows; row++) {
                 counts.add(groups[row], nulls[row] ? 0 : 1);
+            }
+        } else if (LaneSums.suits(groupCount, rows)) {
+            lanes = lanes == null ? new LaneSums() : lanes;
+            lanes.count(groups, rows);
+            for (int group = 0; group < groupCount; group++) {
+                counts.add(group, lanes.countOf(group));
             }
         } else if (counts.isOnePage()) {
             long[] page = counts.pages()[0];
@@ -87,6 +97,6 @@ final class CountAccumulator implements Accumulator {
 
     @Override
     public long bytes() {
-        return counts.bytes();
+        return counts.bytes() + (lanes == null ? 0 : LaneSums.BYTES);
     }
 }

@@ -31,6 +31,9 @@ final class ExactSumAccumulator implements Accumulator {
 
     private final PagedArray.References<UnboundedSum> carries = new PagedArray.References<>();
     private int carryCount;
+    private int groupCount;
+    private @Nullable LaneSums lanes;
+    private boolean hasLargeValues;
 
     ExactSumAccumulator(Bits bits, Totals totals) {
         this.bits = bits;
@@ -39,6 +42,7 @@ final class ExactSumAccumulator implements Accumulator {
 
     @Override
     public void growTo(int groups) {
+        groupCount = Math.max(groupCount, groups);
         state.growTo(2L * groups);
     }
 
@@ -48,7 +52,7 @@ final class ExactSumAccumulator implements Accumulator {
         long[] narrow = asLongs(values, rows);
         if (narrow == null) {
             addWide(groups, (WideVector) values, rows);
-        } else {
+        } else if (!addByLanes(groups, narrow, rows)) {
             addLongs(groups, narrow, rows);
         }
         if (values.mayHaveNulls()) {
@@ -85,6 +89,20 @@ final class ExactSumAccumulator implements Accumulator {
             case HIGH_HALF -> ((WideVector) values).highs();
             case LOW_HALF -> null;
         };
+    }
+
+    private boolean addByLanes(int[] groups, long[] values, int rows) {
+        if (hasLargeValues || !LaneSums.suits(groupCount, rows)) {
+            return false;
+        }
+        lanes = lanes == null ? new LaneSums() : lanes;
+        hasLargeValues = !lanes.sum(groups, values, rows);
+        for (int group = 0; group < groupCount && !hasLargeValues; group++) {
+            long sum = lanes.sumOf(group);
+            addToGroup(group, sum >> 63, sum);
+            state.add(2 * group + 1, lanes.countOf(group));
+        }
+        return !hasLargeValues;
     }
 
     private void addLongs(int[] groups, long[] values, int rows) {
@@ -179,6 +197,9 @@ final class ExactSumAccumulator implements Accumulator {
 
     @Override
     public long bytes() {
-        return state.bytes() + carries.bytes() + (long) UnboundedSum.BYTES * carryCount;
+        return state.bytes()
+                + carries.bytes()
+                + (long) UnboundedSum.BYTES * carryCount
+                + (lanes == null ? 0 : LaneSums.BYTES);
     }
 }

@@ -48,6 +48,22 @@ final class NarrowExtremeAccumulator implements Accumulator {
         }
     }
 
+    @Override
+    public void addToOnlyGroup(int[] zeros, FlatVector[] arguments, int rows) {
+        if (rows == 0 || arguments[0].mayHaveNulls()) {
+            add(zeros, arguments, rows);
+            return;
+        }
+        long[] values = sortable(arguments[0], rows);
+        long flip = inversion;
+        long least = state.get(0);
+        for (int row = 0; row < rows; row++) {
+            least = Math.min(least, values[row] ^ flip);
+        }
+        state.set(0, least);
+        state.set(1, 1);
+    }
+
     private long[] sortable(FlatVector values, int rows) {
         if (!(values instanceof DoubleVector floating)) {
             return longs(values);
