@@ -1,8 +1,10 @@
 package io.dorislite.exec.eval;
 
 import io.dorislite.function.VectorArrays;
+import io.dorislite.type.Bytes;
 import io.dorislite.type.Layout;
 import io.dorislite.type.value.ValueSet;
+import io.dorislite.vector.BytesVector;
 import io.dorislite.vector.DoubleVector;
 import io.dorislite.vector.FlatVector;
 import io.dorislite.vector.LongVector;
@@ -19,6 +21,14 @@ final class InRangesStep implements Step {
     private final FlatVector lows;
 
     private final FlatVector highs;
+
+    /**
+     * For a list of strings, or all strings but a list, a bit for each listed length modulo 64; otherwise all ones. A string of another
+     * length has the flag {@link #unlistedFlag}, whatever its bytes.
+     */
+    private final long listedLengths;
+
+    private final long unlistedFlag;
     private final LongVector result = new LongVector();
     private final LongVector orders = new LongVector();
 
@@ -33,6 +43,16 @@ final class InRangesStep implements Step {
             lows.appendPayload(ranges[i].low());
             highs.appendPayload(ranges[i].high());
         }
+        unlistedFlag = !all.isEmpty() && all.get(0).low() == null ? 1 : 0;
+        listedLengths = layout == Layout.BYTES ? lengthsOf(unlistedFlag == 1 ? values.complement() : values) : -1;
+    }
+
+    private static long lengthsOf(ValueSet strings) {
+        long lengths = 0;
+        for (ValueSet.Range range : strings.ranges()) {
+            lengths |= range.isPoint() && range.low() instanceof Bytes string ? 1L << string.array().length : -1;
+        }
+        return lengths;
     }
 
     @Override
@@ -43,6 +63,8 @@ final class InRangesStep implements Step {
         if (numbers != null && VectorArrays.fitLongs(input, rows)) {
             long[] values = input instanceof DoubleVector reals ? ordersOf(reals, rows) : VectorArrays.lows(input);
             numbers.flag(values, flags, rows);
+        } else if (input instanceof BytesVector strings) {
+            flagStrings(strings, flags, rows);
         } else {
             for (int row = 0; row < rows; row++) {
                 flags[row] = contains(input, row) ? 1 : 0;
@@ -50,6 +72,13 @@ final class InRangesStep implements Step {
         }
         ThreeValuedLogic.copyNulls(input, result);
         return result;
+    }
+
+    private void flagStrings(BytesVector strings, long[] flags, int rows) {
+        int[] lengths = strings.lengths();
+        for (int row = 0; row < rows; row++) {
+            flags[row] = ((listedLengths >>> lengths[row]) & 1) == 0 ? unlistedFlag : contains(strings, row) ? 1 : 0;
+        }
     }
 
     private long[] ordersOf(DoubleVector reals, int rows) {
