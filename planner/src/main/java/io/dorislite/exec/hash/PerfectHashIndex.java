@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Maps keys to the cells of a small array by arithmetic alone (perfect hashing), as long as each key column is a dictionary or
- * holds longs in a narrow range. The array has a dimension for each column, and is cleared when a dimension has to change.
+ * holds longs in a narrow {@link Progression}, such as small numbers or whole minutes. The array has a dimension for each column, and is cleared when a dimension has to change.
  */
 final class PerfectHashIndex {
     private static final int MAX_CELLS = 1 << 21;
@@ -22,12 +22,7 @@ final class PerfectHashIndex {
 
     private final @Nullable FlatVector[] dictionaries;
     private final long mostCells;
-    private final long[] bases;
-    /**
-     * How many values of each column the array covers: a dictionary's size, or the width of a range of longs. NULL takes one
-     * more.
-     */
-    private final long[] spans;
+    private final Progression[] progressions;
 
     private PagedArray.Ints cells = new PagedArray.Ints();
     private boolean stale = true;
@@ -37,8 +32,8 @@ final class PerfectHashIndex {
     PerfectHashIndex(int columns, long mostCells) {
         this.mostCells = Math.min(MAX_CELLS, mostCells);
         dictionaries = new FlatVector[columns];
-        bases = new long[columns];
-        spans = new long[columns];
+        progressions = new Progression[columns];
+        Arrays.fill(progressions, Progression.EMPTY);
     }
 
     /** The cells, which are zero until the caller writes them. */
@@ -57,7 +52,7 @@ final class PerfectHashIndex {
             if (!fit(column, keys[column], rows)) {
                 return false;
             }
-            size *= spans[column] + 1;
+            size *= span(column) + 1;
             if (size > mostCells) {
                 return false;
             }
@@ -82,7 +77,6 @@ final class PerfectHashIndex {
         if (key instanceof DictionaryVector coded) {
             stale |= dictionaries[column] != coded.dictionary();
             dictionaries[column] = coded.dictionary();
-            spans[column] = coded.dictionary().size();
             return true;
         }
         if (!(key instanceof LongVector longs)) {
@@ -90,54 +84,29 @@ final class PerfectHashIndex {
         }
         if (dictionaries[column] != null) {
             dictionaries[column] = null;
-            spans[column] = 0;
+            progressions[column] = Progression.EMPTY;
             stale = true;
         }
-        return covers(column, longs, rows) || widen(column, longs, rows);
-    }
-
-    /** Whether all values are in the column's range. A span is a power of two, so it is enough to test the OR of all offsets. */
-    private boolean covers(int column, LongVector key, int rows) {
-        long[] values = key.values();
-        long base = bases[column];
-        long bits = 0;
-        if (key.mayHaveNulls()) {
-            for (int row = 0; row < rows; row++) {
-                bits |= key.isNull(row) ? 0 : values[row] - base;
-            }
-        } else {
-            for (int row = 0; row < rows; row++) {
-                bits |= values[row] - base;
-            }
-        }
-        return bits >= 0 && bits < spans[column];
-    }
-
-    private boolean widen(int column, LongVector key, int rows) {
-        boolean known = spans[column] > 0;
-        long min = known ? bases[column] : Long.MAX_VALUE;
-        long max = known ? bases[column] + spans[column] - 1 : Long.MIN_VALUE;
-        for (int row = 0; row < rows; row++) {
-            if (!key.isNull(row)) {
-                min = Math.min(min, key.values()[row]);
-                max = Math.max(max, key.values()[row]);
-            }
-        }
-        if (min > max) {
+        if (progressions[column].covers(longs, rows)) {
             return true;
         }
-        long width = max - min;
-        tooWide = width < 0 || width >= mostCells || max > Long.MAX_VALUE - 2L * MAX_CELLS;
-        long span = Math.max(1, Long.highestOneBit(width) << 1);
-        boolean grewDown = known && min < bases[column] && max > Long.MIN_VALUE + 2L * MAX_CELLS;
-        bases[column] = grewDown ? max - span + 1 : min;
-        spans[column] = span;
-        stale = true;
+        Progression wider = progressions[column].widened(longs, rows, mostCells);
+        tooWide = wider == null;
+        if (wider != null && !wider.equals(progressions[column])) {
+            progressions[column] = wider;
+            stale = true;
+        }
         return !tooWide;
     }
 
+    /** How many values of a column the array covers. NULL takes one more place. */
+    private int span(int column) {
+        FlatVector dictionary = dictionaries[column];
+        return dictionary == null ? progressions[column].span() : dictionary.size();
+    }
+
     private void addDimension(int column, Vector key, int rows, int[] indexes) {
-        int span = (int) spans[column];
+        int span = span(column);
         int places = span + 1;
         if (key instanceof DictionaryVector coded) {
             int[] codes = coded.codes();
@@ -148,14 +117,14 @@ final class PerfectHashIndex {
         }
         LongVector longs = (LongVector) key;
         long[] values = longs.values();
-        long base = bases[column];
+        Progression range = progressions[column];
         if (longs.mayHaveNulls()) {
             for (int row = 0; row < rows; row++) {
-                indexes[row] = indexes[row] * places + (longs.isNull(row) ? span : (int) (values[row] - base));
+                indexes[row] = indexes[row] * places + (longs.isNull(row) ? span : (int) range.placeOf(values[row]));
             }
         } else {
             for (int row = 0; row < rows; row++) {
-                indexes[row] = indexes[row] * places + (int) (values[row] - base);
+                indexes[row] = indexes[row] * places + (int) range.placeOf(values[row]);
             }
         }
     }
