@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 /** Holds the order of modules and packages: each package may use only those listed before it. */
 class ArchitectureTest {
     private static final List<String> STORE = List.of(
+            "jit",
             "error",
             "type",
             "vector",

@@ -1,8 +1,6 @@
 package io.dorislite.error;
 
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
+import io.dorislite.jit.NoInline;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -22,17 +20,7 @@ public final class FullHeap {
     private static final long BYTES_TO_LOG = 8 << 20;
     private static final Consumer<Runnable> RUN = Runnable::run;
 
-    /** {@link Consumer#accept}. The JIT compiler inlines only through a constant handle, so this must not be final. */
-    @SuppressWarnings({"FieldCanBeFinal", "NonFinalStaticField"})
-    private static MethodHandle accept;
-
     static {
-        try {
-            accept = MethodHandles.publicLookup()
-                    .findVirtual(Consumer.class, "accept", MethodType.methodType(void.class, Object.class));
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("Consumer.accept is missing", e);
-        }
         // Links the call, and loads the classes that a wait needs, while there is room.
         isolate(() -> pause(1));
     }
@@ -47,12 +35,10 @@ public final class FullHeap {
     private static <T> void isolate(Consumer<T> step, T argument) {
         int held = HeldLocks.count();
         try {
-            accept.invokeExact(step, (Object) argument);
+            NoInline.accept(step, argument);
         } catch (RuntimeException | Error e) {
             HeldLocks.releaseSince(held);
             throw e;
-        } catch (Throwable checked) {
-            throw new IllegalStateException(checked);
         }
     }
 

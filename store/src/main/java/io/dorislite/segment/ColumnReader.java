@@ -1,5 +1,6 @@
 package io.dorislite.segment;
 
+import io.dorislite.jit.NoInline;
 import io.dorislite.segment.page.ColumnMetadata;
 import io.dorislite.segment.page.PageReader;
 import io.dorislite.segment.variant.VariantReader;
@@ -31,7 +32,7 @@ public final class ColumnReader {
     @SuppressWarnings("ReferenceEquality") // Each segment has one Segment object.
     public Vector read(Segment source, int start, int @Nullable [] rows, int count) {
         if (count > 0 && source != segment) {
-            column = source.find(stored);
+            NoInline.run(() -> column = source.find(stored));
             segment = source;
         }
         if (count == 0 || column == null) {

@@ -5,6 +5,7 @@ import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.io.ByteRange;
 import io.dorislite.io.Decoder;
+import io.dorislite.jit.NoInline;
 import io.dorislite.segment.index.IndexReader;
 import io.dorislite.segment.page.CachedPart;
 import io.dorislite.segment.page.ColumnMetadata;
@@ -411,7 +412,9 @@ public final class Segment implements PartReader {
         BytesRead.count(part.length(), entry != null);
         return as(
                 type,
-                entry != null ? entry.use() : store.cache().offer(cached, part.offset(), reader.apply(body(part))));
+                entry != null
+                        ? entry.use()
+                        : NoInline.get(() -> store.cache().offer(cached, part.offset(), reader.apply(body(part)))));
     }
 
     @Override

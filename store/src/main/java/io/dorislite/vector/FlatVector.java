@@ -1,6 +1,7 @@
 package io.dorislite.vector;
 
 import io.dorislite.error.ErrorCode;
+import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.type.Layout;
 import java.util.Arrays;
@@ -88,13 +89,17 @@ public abstract sealed class FlatVector implements Vector permits LongVector, Do
     public final int extend(int rows) {
         int first = size;
         if (rows > capacity - first) {
-            if (rows > MAX_ROWS - first) {
-                throw ErrorCode.LIMIT_EXCEEDED.exception("One operator cannot hold over " + MAX_ROWS + " rows");
-            }
-            ensureRows((int) Math.min(MAX_ROWS, Math.max(first + rows, 2L * capacity)));
+            NoInline.run(() -> grow(rows));
         }
         size = first + rows;
         return first;
+    }
+
+    private void grow(int moreRows) {
+        if (moreRows > MAX_ROWS - size) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception("One operator cannot hold over " + MAX_ROWS + " rows");
+        }
+        ensureRows((int) Math.min(MAX_ROWS, Math.max(size + moreRows, 2L * capacity)));
     }
 
     /** Makes room for this many rows in all, and no more, where {@link #extend} would double the arrays. */
@@ -183,8 +188,10 @@ public abstract sealed class FlatVector implements Vector permits LongVector, Do
     public final void appendRows(Vector source, int[] rows, int count) {
         FlatVector flat = source.flat();
         int first = extend(count);
-        copyRows(first, flat, rows, count);
-        copyNulls(first, flat, rows, count);
+        NoInline.run(() -> {
+            copyRows(first, flat, rows, count);
+            copyNulls(first, flat, rows, count);
+        });
     }
 
     /** Replaces the contents with the source's listed rows. Strings are borrowed from the source, not copied. */

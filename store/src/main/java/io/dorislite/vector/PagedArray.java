@@ -1,6 +1,7 @@
 package io.dorislite.vector;
 
 import io.dorislite.error.ErrorCode;
+import io.dorislite.jit.NoInline;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -36,9 +37,12 @@ public abstract sealed class PagedArray<P> {
 
     /** Ensures that there are at least this many elements. */
     public final void growTo(long size) {
-        if (size <= capacity) {
-            return;
+        if (size > capacity) {
+            NoInline.run(() -> addPages(size));
         }
+    }
+
+    private void addPages(long size) {
         if (size > MAX_CAPACITY) {
             throw ErrorCode.LIMIT_EXCEEDED.exception("One operator cannot hold over " + MAX_CAPACITY + " values");
         }

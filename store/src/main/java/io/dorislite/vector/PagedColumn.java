@@ -3,6 +3,7 @@ package io.dorislite.vector;
 import static io.dorislite.vector.PagedArray.offsetOf;
 import static io.dorislite.vector.PagedArray.pageOf;
 
+import io.dorislite.jit.NoInline;
 import java.util.Arrays;
 
 /**
@@ -58,9 +59,13 @@ public final class PagedColumn {
     public void gather(int[] ids, int count, FlatVector out) {
         if (pages.length == 1) {
             out.gather(pages[0], ids, count);
-            return;
+        } else {
+            out.reset(count);
+            NoInline.run(() -> gatherAcrossPages(ids, count, out));
         }
-        out.reset(count);
+    }
+
+    private void gatherAcrossPages(int[] ids, int count, FlatVector out) {
         if (out instanceof LongVector vector) {
             long[] values = vector.values();
             for (int i = 0; i < count; i++) {

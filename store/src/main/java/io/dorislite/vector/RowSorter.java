@@ -1,6 +1,7 @@
 package io.dorislite.vector;
 
 import io.dorislite.error.Cancellation;
+import io.dorislite.jit.NoInline;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -95,8 +96,8 @@ public final class RowSorter {
     private void sortRun(Run run) {
         SortKey key = keys.get(run.key);
         FlatVector column = columns[key.column()];
-        KeyDigits.fill(key, column, run.digit, order, run.from, run.to, digits);
-        sortDigits(run.from, run.to);
+        NoInline.run(() -> KeyDigits.fill(key, column, run.digit, order, run.from, run.to, digits));
+        NoInline.run(() -> sortDigits(run.from, run.to));
         boolean isNumber = column instanceof LongVector || column instanceof DoubleVector;
         if (isNumber && run.digit == 0 && run.key + 1 == keys.size()) {
             return;

@@ -10,6 +10,7 @@ import io.dorislite.exec.hash.KeyCoder;
 import io.dorislite.exec.hash.KeyPacker;
 import io.dorislite.exec.hash.KeyTable;
 import io.dorislite.exec.spill.Partitioner;
+import io.dorislite.jit.NoInline;
 import io.dorislite.memory.Reservation;
 import io.dorislite.vector.Batch;
 import io.dorislite.vector.BatchStream;
@@ -102,7 +103,7 @@ final class GroupTable {
     void add(Feed feed, Vector[] columns, int rows, int[] groups) {
         growStates();
         for (int measure : feed.measures().keySet()) {
-            states[measure].add(columns, rows, groups, count());
+            NoInline.run(() -> states[measure].add(columns, rows, groups, count()));
         }
     }
 

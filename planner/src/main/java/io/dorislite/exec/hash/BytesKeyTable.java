@@ -4,6 +4,7 @@ import static io.dorislite.vector.PagedArray.offsetOf;
 import static io.dorislite.vector.PagedArray.pageOf;
 
 import io.dorislite.error.ErrorCode;
+import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.type.LittleEndian;
 import io.dorislite.vector.BytesVector;
@@ -55,8 +56,10 @@ final class BytesKeyTable extends KeyTable {
         int[] lengths = keys.lengths();
         long[][] pages = slots.pages();
         addresses.growTo(size + (inserts ? rows : 0));
-        hash(keys, rows);
-        prefetch(rows, numbers);
+        NoInline.run(() -> {
+            hash(keys, rows);
+            prefetch(rows, numbers);
+        });
         for (int row = 0; row < rows; row++) {
             if (keys.isNull(row)) {
                 if (nullNumber == ABSENT && inserts) {
@@ -165,9 +168,8 @@ final class BytesKeyTable extends KeyTable {
     }
 
     @Override
-    public void gather(int[] numbers, int count, FlatVector out) {
+    void copyKeys(int[] numbers, int count, FlatVector out) {
         BytesVector keys = (BytesVector) out;
-        keys.reset(count);
         for (int i = 0; i < count; i++) {
             int address = addresses.get(numbers[i]);
             byte[] block = blocks[pageOf(address)];

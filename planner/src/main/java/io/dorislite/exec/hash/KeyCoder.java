@@ -1,5 +1,6 @@
 package io.dorislite.exec.hash;
 
+import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.vector.DictionaryVector;
 import io.dorislite.vector.FlatVector;
@@ -74,13 +75,13 @@ public final class KeyCoder {
             missedRows = new int[capacity];
             missedNumbers = new int[capacity];
         }
-        if (perfectHash.locate(keys, rows, indexes)) {
+        if (NoInline.get(() -> perfectHash.locate(keys, rows, indexes))) {
             if (!readCells(rows)) {
-                resolveMisses(keys, rows);
+                NoInline.run(() -> resolveMisses(keys, rows));
             }
         } else {
             Arrays.setAll(columns, column -> keys[column].flat());
-            lookup.numbers(columns, rows, numbers);
+            NoInline.run(() -> lookup.numbers(columns, rows, numbers));
         }
         return numbers;
     }

@@ -1,6 +1,7 @@
 package io.dorislite.exec.hash;
 
 import io.dorislite.error.ErrorCode;
+import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.type.Layout;
 import io.dorislite.type.LittleEndian;
@@ -31,7 +32,9 @@ public final class KeyPacker {
     private static final int LONG_LENGTH = 255;
     private static final long NEGATIVE_ZERO = Double.doubleToRawLongBits(-0.0);
 
-    private final List<DataType> types;
+    /** For each column, the bytes of a number, or of a short string's length. */
+    private final int[] widths;
+
     private final boolean isIdentity;
     private final int signBytes;
     private final int headerBytes;
@@ -44,7 +47,8 @@ public final class KeyPacker {
     private int[] cursors = {};
 
     public KeyPacker(List<DataType> types) {
-        this.types = types;
+        widths = new int[types.size()];
+        Arrays.setAll(widths, column -> width(types.get(column)));
         isIdentity = isIdentity(types);
         signBytes = signBytes(types);
         headerBytes = signBytes + (types.size() + Byte.SIZE - 1) / Byte.SIZE;
@@ -88,7 +92,12 @@ public final class KeyPacker {
         if (isIdentity) {
             return keys[0].flat();
         }
-        layOut(keys, rows);
+        NoInline.run(() -> layOut(keys, rows));
+        NoInline.run(() -> writeColumns(keys, rows));
+        return packed;
+    }
+
+    private void writeColumns(Vector[] keys, int rows) {
         for (int column = 0, sign = 0; column < keys.length; column++) {
             FlatVector key = keys[column].flat();
             if (key instanceof BytesVector strings) {
@@ -99,20 +108,24 @@ public final class KeyPacker {
                 writeLongs(wide.highs(), Long.BYTES, rows);
                 writeLongs(wide.lows(), Long.BYTES, rows);
             } else {
-                writeLongs(((LongVector) key).values(), width(column), rows);
+                writeLongs(((LongVector) key).values(), widths[column], rows);
             }
-            for (int row = 0; key.mayHaveNulls() && row < rows; row++) {
-                data[packed.starts()[row] + signBytes + column / Byte.SIZE] |=
-                        (byte) (key.isNull(row) ? 1 << (column % Byte.SIZE) : 0);
+            if (key.mayHaveNulls()) {
+                writeNullBits(key, column, rows);
             }
         }
-        return packed;
     }
 
-    /** The bytes of a number, or of a short string's length. */
-    private int width(int column) {
-        return switch (types.get(column).layout()) {
-            case LONG -> INTS.contains(types.get(column)) ? Integer.BYTES : Long.BYTES;
+    private void writeNullBits(FlatVector key, int column, int rows) {
+        for (int row = 0; row < rows; row++) {
+            data[packed.starts()[row] + signBytes + column / Byte.SIZE] |=
+                    (byte) (key.isNull(row) ? 1 << (column % Byte.SIZE) : 0);
+        }
+    }
+
+    private static int width(DataType type) {
+        return switch (type.layout()) {
+            case LONG -> INTS.contains(type) ? Integer.BYTES : Long.BYTES;
             case DOUBLE -> Long.BYTES;
             case WIDE -> 2 * Long.BYTES;
             case BYTES -> 1;
@@ -124,7 +137,7 @@ public final class KeyPacker {
         int[] sizes = cursors(rows);
         int fixed = headerBytes;
         for (int column = 0; column < keys.length; column++) {
-            fixed += width(column);
+            fixed += widths[column];
         }
         Arrays.fill(sizes, 0, rows, fixed);
         long total = (long) rows * (fixed + Long.BYTES);
@@ -198,9 +211,10 @@ public final class KeyPacker {
 
     /** Returns the key columns, whose strings are borrowed from the packed keys. */
     public FlatVector[] unpack(FlatVector keys) {
-        if (isIdentity) {
-            return new FlatVector[] {keys};
-        }
+        return isIdentity ? new FlatVector[] {keys} : NoInline.get(() -> readColumns(keys));
+    }
+
+    private FlatVector[] readColumns(FlatVector keys) {
         int rows = keys.size();
         byte[] bytes = ((BytesVector) keys).data();
         int[] starts = ((BytesVector) keys).starts();
@@ -220,7 +234,7 @@ public final class KeyPacker {
                 readLongs(bytes, Long.BYTES, wide.highs(), rows);
                 readLongs(bytes, Long.BYTES, wide.lows(), rows);
             } else {
-                readLongs(bytes, width(column), ((LongVector) key).values(), rows);
+                readLongs(bytes, widths[column], ((LongVector) key).values(), rows);
             }
             int nullByte = signBytes + column / Byte.SIZE;
             int bit = 1 << (column % Byte.SIZE);

@@ -1,6 +1,7 @@
 package io.dorislite.exec.hash;
 
 import io.dorislite.error.ErrorCode;
+import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.type.Layout;
 import io.dorislite.vector.FlatVector;
@@ -87,17 +88,20 @@ public abstract sealed class KeyTable permits LongKeyTable, BytesKeyTable {
     /** Writes the number of each row's packed key, inserting new keys. */
     public final void insert(FlatVector keys, int rows, int[] numbers) {
         makeRoom(rows);
-        lookUp(keys, rows, numbers, true);
+        NoInline.run(() -> lookUp(keys, rows, numbers, true));
     }
 
     /** Writes the number of each row's packed key, or {@link #ABSENT}. */
     public final void find(FlatVector keys, int rows, int[] numbers) {
         makeRoom(0);
-        lookUp(keys, rows, numbers, false);
+        NoInline.run(() -> lookUp(keys, rows, numbers, false));
     }
 
     /** Replaces the contents of {@code out} with the packed keys that have these numbers. */
-    public abstract void gather(int[] numbers, int count, FlatVector out);
+    public final void gather(int[] numbers, int count, FlatVector out) {
+        out.reset(count);
+        NoInline.run(() -> copyKeys(numbers, count, out));
+    }
 
     private void makeRoom(int moreKeys) {
         if (size + moreKeys > MAX_KEYS) {
@@ -105,14 +109,18 @@ public abstract sealed class KeyTable permits LongKeyTable, BytesKeyTable {
         }
         int needed = slotsFor(moreKeys);
         if (needed > slotCount) {
-            PagedArray.Longs old = slots;
-            slots = new PagedArray.Longs();
-            slots.growTo((long) needed * longsPerSlot);
-            slotCount = needed;
-            shift = Long.SIZE - Integer.numberOfTrailingZeros(needed);
-            for (int first = 0; first < old.capacity(); first += PagedArray.PAGE_SIZE) {
-                reinsert(old.pages()[PagedArray.pageOf(first)]);
-            }
+            NoInline.run(() -> rehash(needed));
+        }
+    }
+
+    private void rehash(int newSlotCount) {
+        PagedArray.Longs old = slots;
+        slots = new PagedArray.Longs();
+        slots.growTo((long) newSlotCount * longsPerSlot);
+        slotCount = newSlotCount;
+        shift = Long.SIZE - Integer.numberOfTrailingZeros(newSlotCount);
+        for (int first = 0; first < old.capacity(); first += PagedArray.PAGE_SIZE) {
+            reinsert(old.pages()[PagedArray.pageOf(first)]);
         }
     }
 
@@ -128,6 +136,8 @@ public abstract sealed class KeyTable permits LongKeyTable, BytesKeyTable {
     abstract void reinsert(long[] page);
 
     abstract void lookUp(FlatVector keys, int rows, int[] numbers, boolean inserts);
+
+    abstract void copyKeys(int[] numbers, int count, FlatVector out);
 
     abstract long keyBytes();
 }

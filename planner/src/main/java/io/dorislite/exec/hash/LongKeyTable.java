@@ -80,8 +80,7 @@ final class LongKeyTable extends KeyTable {
     }
 
     @Override
-    public void gather(int[] numbers, int count, FlatVector out) {
-        out.reset(count);
+    void copyKeys(int[] numbers, int count, FlatVector out) {
         long[] values = ((LongVector) out).values();
         for (int i = 0; i < count; i++) {
             values[i] = keys.get(numbers[i]);

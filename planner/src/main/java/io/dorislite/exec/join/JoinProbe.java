@@ -4,6 +4,7 @@ import io.dorislite.exec.QueryContext;
 import io.dorislite.exec.eval.ExpressionProgram;
 import io.dorislite.exec.eval.Gatherer;
 import io.dorislite.exec.eval.RowFilter;
+import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.type.Layout;
 import io.dorislite.vector.Batch;
@@ -118,7 +119,7 @@ final class JoinProbe implements BatchStream {
         while (!inputEnded) {
             context.cancellation().check();
             if (activeCount > 0) {
-                matchRound();
+                NoInline.run(this::matchRound);
                 if (kind.givesPairs() && count > 0) {
                     return output(true, true);
                 }
@@ -131,7 +132,7 @@ final class JoinProbe implements BatchStream {
             } else {
                 Batch next = input.next();
                 if (next != null) {
-                    startBatch(next);
+                    NoInline.accept(this::startBatch, next);
                 } else if (kind.tracksBuildRows()) {
                     inputEnded = true;
                     lonePage = streams.finish() ? streams.takePage() : -1;
@@ -159,7 +160,7 @@ final class JoinProbe implements BatchStream {
             search.start(next, cursors);
             Arrays.setAll(cursors, row -> row < rows ? idOf(cursors[row]) : JoinHashTable.END);
         } else {
-            finder.find(keys, rows, cursors);
+            NoInline.run(() -> finder.find(keys, rows, cursors));
             if (join.mayHaveUnknownKeys()) {
                 addUnknownKeys(keys, rows);
             }
@@ -215,7 +216,7 @@ final class JoinProbe implements BatchStream {
         }
         listPairs();
         if (!join.residual().isEmpty()) {
-            applyResidual();
+            NoInline.run(this::applyResidual);
         }
         if (test != null) {
             recordTest(test);
@@ -415,12 +416,16 @@ final class JoinProbe implements BatchStream {
         if (whole == null) {
             return gatherer.gather(column, rows.column(buildColumn), buildRows, count);
         }
-        for (int i = 0; i < count; i++) {
-            positions[i] = rows.positionOf(buildRows[i]);
-        }
+        NoInline.accept(this::findPositions, rows);
         return (layout == Layout.BYTES && rows.rows() <= MAX_DICTIONARY_ROWS)
                 ? gatherer.refer(column, whole, positions, count)
                 : gatherer.gather(column, whole, positions, count);
+    }
+
+    private void findPositions(BuildRows rows) {
+        for (int i = 0; i < count; i++) {
+            positions[i] = rows.positionOf(buildRows[i]);
+        }
     }
 
     private Vector marks() {

@@ -5,6 +5,7 @@ import static io.dorislite.segment.codec.HuffmanCode.SYMBOLS;
 
 import io.dorislite.io.Decoder;
 import io.dorislite.io.Encoder;
+import io.dorislite.jit.NoInline;
 import io.dorislite.type.LittleEndian;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -143,6 +144,10 @@ final class ByteStream {
      * after the stream, as a part's trailer provides.
      */
     static byte[] read(Decoder in, int count) {
+        return NoInline.get(() -> decode(in, count));
+    }
+
+    private static byte[] decode(Decoder in, int count) {
         byte[] bytes = new byte[count];
         switch (in.u8()) {
             case RAW -> System.arraycopy(in.array(), in.skip(count), bytes, 0, count);

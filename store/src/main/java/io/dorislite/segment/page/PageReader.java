@@ -2,6 +2,7 @@ package io.dorislite.segment.page;
 
 import static java.util.Objects.requireNonNull;
 
+import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.type.Layout;
 import io.dorislite.vector.DictionaryVector;
@@ -49,7 +50,8 @@ public final class PageReader {
         }
         moveTo(segment, start + (rows == null ? 0 : rows[0]));
         int last = start + (rows == null ? count - 1 : rows[count - 1]);
-        return last < pageEnd ? decode(segment, start, rows, count) : readAcrossPages(segment, start, rows, count);
+        return NoInline.get(() ->
+                last < pageEnd ? decode(segment, start, rows, count) : readAcrossPages(segment, start, rows, count));
     }
 
     private Vector decode(PartReader segment, int start, int @Nullable [] rows, int count) {
@@ -102,10 +104,14 @@ public final class PageReader {
 
     private void moveTo(PartReader segment, int row) {
         if (row < pageStart || row >= pageEnd) {
-            int number = requireNonNull(column).pageOf(row);
-            page = column.pages().get(number).isBlank() ? null : column.loadPage(segment, number);
-            pageStart = column.firstRow(number);
-            pageEnd = column.firstRow(number + 1);
+            NoInline.run(() -> load(segment, requireNonNull(column), row));
         }
+    }
+
+    private void load(PartReader segment, ColumnMetadata source, int row) {
+        int number = source.pageOf(row);
+        page = source.pages().get(number).isBlank() ? null : source.loadPage(segment, number);
+        pageStart = source.firstRow(number);
+        pageEnd = source.firstRow(number + 1);
     }
 }

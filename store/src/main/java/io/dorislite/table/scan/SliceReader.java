@@ -3,6 +3,7 @@ package io.dorislite.table.scan;
 import static java.util.Objects.requireNonNull;
 
 import io.dorislite.catalog.Index;
+import io.dorislite.jit.NoInline;
 import io.dorislite.segment.ColumnReader;
 import io.dorislite.segment.Segment;
 import io.dorislite.table.RowId;
@@ -80,7 +81,7 @@ public final class SliceReader implements BlockReader {
                 }
                 slice = slices.next();
                 end = slice.from();
-                cuts = cutsIn(slice.segment());
+                NoInline.accept(this::findCuts, slice.segment());
                 scattered = slice.marksAreLive() && slice.rows() < (slice.to() - slice.from()) / SCATTERED_SPACING;
                 marks = slice.marks().getIntIterator();
                 marks.advanceIfNeeded(end);
@@ -95,10 +96,10 @@ public final class SliceReader implements BlockReader {
     }
 
     /**
-     * Returns the rows at which a block must end early. A whole block of long values might not fit in memory, so it
+     * Finds the rows at which a block must end early. A whole block of long values might not fit in memory, so it
      * ends where a page of those values ends.
      */
-    private int[] cutsIn(Segment segment) {
+    private void findCuts(Segment segment) {
         int[] all = NO_CUTS;
         for (int columnId : columnIds) {
             if (columnId != Scan.ROW_ID && index.columnWithId(columnId).type().layout() == Layout.BYTES) {
@@ -111,7 +112,7 @@ public final class SliceReader implements BlockReader {
                 }
             }
         }
-        return all;
+        cuts = all;
     }
 
     /** Returns the row before which the block that begins at {@link #start} must end. */
