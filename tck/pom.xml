@@ -68,7 +68,7 @@
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
       <version>42.7.15</version>
-      <scope>test</scope>
+      <scope>runtime</scope>
     </dependency>
     <!-- Only to compile the checks on Spark, which run in a JVM that has all of it. -->
     <dependency>

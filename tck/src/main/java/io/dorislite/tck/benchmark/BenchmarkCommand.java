@@ -8,7 +8,7 @@ import java.util.List;
 /** Runs the workload named on the command line. */
 public final class BenchmarkCommand {
     private static final String WORKLOADS =
-            "flights, shop, adhoc, load, files, first, tpch, tpch-views, tpcds, strings, holdout, functions, states, lookup, trickle, commits, upkeep, transfer, server, planning, startup, segments, wide, cold-flights, cold-wide, events";
+            "flights, shop, adhoc, load, files, first, tpch, tpch-views, tpcds, strings, holdout, functions, states, lookup, trickle, commits, upkeep, transfer, catalog, server, planning, startup, segments, wide, cold-flights, cold-wide, events";
 
     private BenchmarkCommand() {}
 
@@ -105,6 +105,7 @@ public final class BenchmarkCommand {
                         options.number("columns", 7_000), options.number("rows", 10_000), Settings.threads(options));
             case "events" -> Events.run(options.number("rows", 3_000_000), Settings.of(options, 100, 101));
             case "transfer" -> Transfer.run(options.number("rows", 1_000_000), Settings.of(options, 1, 3));
+            case "catalog" -> CatalogCopy.run(options.number("rows", 5_000_000), Settings.of(options, 0, 3));
             case "server" ->
                 DorisPorts.run(
                         options.number("rows", 1_000_000),

@@ -1,6 +1,4 @@
-package io.dorislite.tck.external;
-
-import static org.assertj.core.api.Assertions.assertThat;
+package io.dorislite.tck.engine;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -17,12 +15,12 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Debian's PostgreSQL or MariaDB, on a free port of the loopback address, with a user {@code tester} who needs no password. */
-record ServerProcess(Process process, String url) implements AutoCloseable {
-    static final String USER = "tester";
+public record ServerProcess(Process process, String url) implements AutoCloseable {
+    public static final String USER = "tester";
 
     private static final int MOST_ATTEMPTS = 1000;
 
-    static ServerProcess postgres(Path folder) throws Exception {
+    public static ServerProcess postgres(Path folder) throws Exception {
         Path bin;
         try (Stream<Path> versions = Files.list(Path.of("/usr/lib/postgresql"))) {
             bin = versions.sorted()
@@ -47,7 +45,7 @@ record ServerProcess(Process process, String url) implements AutoCloseable {
                         bin.resolve("postgres").toString(),
                         "-D",
                         data,
-                        "-F",
+                        "-F", "--wal_level=logical",
                         "-h",
                         "127.0.0.1",
                         "-p",
@@ -56,7 +54,7 @@ record ServerProcess(Process process, String url) implements AutoCloseable {
                         ""));
     }
 
-    static ServerProcess mariadb(Path folder) throws Exception {
+    public static ServerProcess mariadb(Path folder) throws Exception {
         String data = "--datadir=" + shared(folder).resolve("data");
         int port = freePort();
         run(unprivileged("mariadb-install-db", "--no-defaults", "--skip-test-db", data));
@@ -74,7 +72,7 @@ record ServerProcess(Process process, String url) implements AutoCloseable {
                         "--character-set-server=utf8mb4"));
     }
 
-    Connection connect() throws SQLException {
+    public Connection connect() throws SQLException {
         return DriverManager.getConnection(url, USER, "");
     }
 
@@ -93,7 +91,7 @@ record ServerProcess(Process process, String url) implements AutoCloseable {
             } catch (SQLException notYet) {
                 if (attempt == MOST_ATTEMPTS || !server.process.isAlive()) {
                     server.close();
-                    throw new AssertionError(Files.readString(log), notYet);
+                    throw new IOException(Files.readString(log), notYet);
                 }
                 Thread.sleep(100);
             }
@@ -117,7 +115,9 @@ record ServerProcess(Process process, String url) implements AutoCloseable {
     private static void run(List<String> command) throws Exception {
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertThat(process.waitFor()).as(output).isZero();
+        if (process.waitFor() != 0) {
+throw new IOException(output);
+}
     }
 
     private static int freePort() throws IOException {
