@@ -13,7 +13,6 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
-import java.util.HexFormat;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +62,7 @@ record RemoteColumn(String name, DataType type, Transfer transfer, boolean isPla
                         || (dialect == Dialect.MYSQL && typeName.equals("bit")))
                 && !typeName.equals("uuid");
         if (isBinary) {
-            return new RemoteColumn(name, DataType.STRING, Transfer.BYTES, false);
+            return new RemoteColumn(name, DataType.VARBINARY, Transfer.BYTES, false);
         }
         DataType type = switch (typeName) {
             case "uuid" -> UUID;
@@ -163,8 +162,7 @@ record RemoteColumn(String name, DataType type, Transfer transfer, boolean isPla
 
     private byte @Nullable [] bytes(ResultSet rows, int place) throws SQLException {
         if (transfer == Transfer.BYTES) {
-            byte[] bytes = rows.getBytes(place);
-            return bytes == null ? null : HexFormat.of().formatHex(bytes).getBytes(StandardCharsets.UTF_8);
+            return rows.getBytes(place);
         }
         if (transfer == Transfer.ARRAY) {
             Array array = rows.getArray(place);

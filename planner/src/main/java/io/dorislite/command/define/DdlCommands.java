@@ -280,6 +280,9 @@ public final class DdlCommands {
         List<ColumnDefinition> columns = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             DataType type = selected.get(i).type();
+            if (type.is(TypeKind.VARBINARY)) {
+                type = DataType.STRING; // No column is a VARBINARY, and a STRING holds any bytes.
+            }
             if (type.is(TypeKind.STRING) && key != null && i < key.columns().size()) {
                 type = DataType.varchar(DataType.MAX_VARCHAR_BYTES);
             } else {

@@ -1,5 +1,7 @@
 package io.dorislite.tck.external;
 
+import java.sql.ResultSet;
+import java.sql.Statement;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -122,6 +124,20 @@ class H2CatalogTest {
                                 "SELECT concat_ws('|', b, f, v, wide, nanos, tz, u, CAST(j AS STRING), CAST(a AS STRING), t) FROM copy"))
                 .containsExactly(
                         "1|0.1|ééé|1.00|2024-02-29 01:02:03.123456789|2023-12-31 23:30:00+00:00|00000000-0000-0000-0000-0000000000ab|{\"a\":[1]}|[1, null]|01:02:03");
+    }
+
+    @Test
+    void bytesArriveAndAreCopiedUnchanged() throws SQLException {
+        Sql.execute(remote, "CREATE TABLE shop.files AS SELECT X'00ff80' b");
+        Sql.execute(local, "CREATE TABLE copy AS SELECT * FROM h2.shop.files");
+
+        for (String table : List.of("h2.shop.files", "copy")) {
+            try (Statement query = local.createStatement();
+                    ResultSet rows = query.executeQuery("SELECT b FROM " + table + " WHERE b = X'00ff80'")) {
+                assertThat(rows.next()).isTrue();
+                assertThat(rows.getBytes(1)).containsExactly(0x00, 0xff, 0x80);
+            }
+        }
     }
 
     @Test

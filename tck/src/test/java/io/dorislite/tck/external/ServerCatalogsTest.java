@@ -1,5 +1,6 @@
 package io.dorislite.tck.external;
 
+import io.dorislite.tck.engine.ServerProcess;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -33,7 +34,7 @@ class ServerCatalogsTest {
             text | 'a''b\\' | a'b\\
             uuid | 'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11' | a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11
             jsonb | '{"b": [1, null], "a": "é"}' | {"a":"é","b":[1,null]}
-            bytea | '\\x00ff' | 00ff
+            bytea | '\\x00ff' | 00FF
             date | '1582-10-10' | 1582-10-10
             time | '23:59:59.999999' | 23:59:59.999999
             timestamp | '2024-03-31 02:30:00.000001' | 2024-03-31 02:30:00.000001
@@ -56,7 +57,7 @@ class ServerCatalogsTest {
             year | 2024 | 2024
             varchar(3) | '😀😀😀' | 😀😀😀
             enum('a', 'b') | 'b' | b
-            varbinary(2) | x'00ff' | 00ff
+            varbinary(2) | x'00ff' | 00FF
             time(6) | '-100:00:00.000005' | -100:00:00.000005
             datetime(6) | '2024-03-31 02:30:00.000001' | 2024-03-31 02:30:00.000001
             timestamp null | from_unixtime(86400) | 1970-01-02 00:00:00+00:00""";
@@ -131,7 +132,8 @@ class ServerCatalogsTest {
         for (int place = 0; place < texts.size(); place++) {
             String column = "c" + place;
             String type = part(cases, 0).get(place);
-            softly.assertThat(Sql.query(local, "SELECT CAST(" + column + " AS STRING) FROM copy ORDER BY id")
+            String text = type.matches("bytea|varbinary.*") ? "hex(" + column + ")" : "CAST(" + column + " AS STRING)";
+            softly.assertThat(Sql.query(local, "SELECT " + text + " FROM copy ORDER BY id")
                             .lines())
                     .as(type)
                     .containsExactly(texts.get(place), "NULL");
