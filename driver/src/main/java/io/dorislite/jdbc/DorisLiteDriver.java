@@ -1,7 +1,6 @@
 package io.dorislite.jdbc;
 
 import io.dorislite.engine.PlannerWarmUp;
-import io.dorislite.engine.Session;
 import io.dorislite.meta.ColumnarMeta;
 import io.dorislite.meta.DatabaseUrl;
 import io.dorislite.meta.SqlErrors;
@@ -28,8 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class DorisLiteDriver extends UnregisteredDriver {
     static {
         try {
-            // A container deregisters an application's drivers when it stops the application.
-            DriverManager.registerDriver(new DorisLiteDriver(), Session::shutDownUnused);
+            DriverManager.registerDriver(new DorisLiteDriver(), new Unloading());
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
