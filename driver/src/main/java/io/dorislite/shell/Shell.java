@@ -130,7 +130,7 @@ public final class Shell implements Callable<Integer> {
         boolean isInteractive = sources.isEmpty() && interactive.getAsBoolean();
         // The progress bar needs a second connection, so an unnamed (private) database in memory is given a name.
         String url = isInteractive ? given.replaceFirst("^(" + DatabaseUrl.PREFIX + "mem:)(?=;|$)", "$1shell") : given;
-        try (Connection connection = new DorisLiteDriver().connect(url, new Properties())) {
+        try (Connection connection = connect(url)) {
             if (connection == null) {
                 err.println("ERROR: The URL must start with " + DatabaseUrl.PREFIX);
                 return CommandLine.ExitCode.USAGE;
@@ -148,6 +148,15 @@ public final class Shell implements Callable<Integer> {
             err.println("ERROR: " + e.getMessage());
         }
         return FAILED;
+    }
+
+    /** The shell's user sees for themselves that a statement is slow, so none is logged unless the URL asks for that. */
+    private static @Nullable Connection connect(String url) throws SQLException {
+        Properties defaults = new Properties();
+        if (!url.matches("(?is)" + DatabaseUrl.PREFIX + "https?:.*")) {
+            defaults.put("slow_query_millis", "0");
+        }
+        return new DorisLiteDriver().connect(url, defaults);
     }
 
     private boolean runInteractively(Connection connection, String url) throws IOException, SQLException {

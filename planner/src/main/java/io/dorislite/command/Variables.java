@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class Variables {
     public static final int MAX_THREADS = 1024;
 
+    private static final int DEFAULT_SLOW_MILLIS = 5000;
+
     /** MySQL's names for UTF-8, and for comparing text by its bytes. */
     public static final String CHARACTER_SET = "utf8mb4";
 
@@ -80,8 +82,9 @@ public final class Variables {
         List.of(AUTOCOMMIT, REWRITE, SPILL, WAIT).forEach(name -> defaults.put(name, Value.TRUE));
         List.of(FORCE_SPILL, LIST_PATHS, PARTIAL, READ_ONLY, STRICT_CAST)
                 .forEach(name -> defaults.put(name, Value.FALSE));
-        List.of(INSERT_TIMEOUT, MAX_MILLIS, MEMORY_LIMIT, QUERY_TIMEOUT, SLOW_MILLIS, TASKS)
+        List.of(INSERT_TIMEOUT, MAX_MILLIS, MEMORY_LIMIT, QUERY_TIMEOUT, TASKS)
                 .forEach(name -> defaults.put(name, Value.bigint(0)));
+        defaults.put(SLOW_MILLIS, Value.bigint(DEFAULT_SLOW_MILLIS));
         defaults.put(BATCH_SIZE, Value.bigint(Batch.ROWS));
         defaults.put(CipherFunctions.MODE_VARIABLE, Value.string(""));
         defaults.put(NEW_KEYS, Value.string("APPEND"));
@@ -179,10 +182,11 @@ public final class Variables {
 
     /** Sets the deadline of a query or a write from the timeout variables. Other statements have no deadline. */
     public void limit(Statement statement, Cancellation cancellation) {
-        if (statement instanceof Statement.Reading) {
+        // A SET may hold a subquery.
+        if (statement instanceof Statement.Reading || statement instanceof Statement.CopyTo || statement instanceof Statement.SetVariables) {
             cancellation.limitTo(Duration.ofSeconds(value(QUERY_TIMEOUT).asLong()));
             cancellation.limitTo(Duration.ofMillis(value(MAX_MILLIS).asLong()));
-        } else if (statement instanceof Statement.Write) {
+        } else if (statement instanceof Statement.Write || statement instanceof Statement.CreateTableAs) {
             cancellation.limitTo(Duration.ofSeconds(value(INSERT_TIMEOUT).asLong()));
         }
     }

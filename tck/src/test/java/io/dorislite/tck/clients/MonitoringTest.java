@@ -1,5 +1,6 @@
 package io.dorislite.tck.clients;
 
+import java.util.concurrent.CopyOnWriteArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -141,8 +142,22 @@ class MonitoringTest {
     }
 
     @Test
+    void aTimeLimitCoversEveryStatementThatRunsAQuery() throws SQLException {
+        String endless = "SELECT max(crc32(number)) n FROM numbers('number' = '1000000000000')";
+        try (Connection db = open(";insert_timeout=1")) {
+            Sql.execute(db, "SET max_execution_time = 20");
+            for (String sql : List.of(
+                    "CREATE TABLE t AS " + endless,
+                    "COPY (" + endless + ") TO " + Sql.quoteForDoris(directory + "/out.csv"),
+                    "SET @n = (" + endless + ")")) {
+                assertThatThrownBy(() -> Sql.execute(db, sql)).isInstanceOf(SQLTimeoutException.class);
+            }
+        }
+    }
+
+    @Test
     void aSlowStatementIsLogged() throws SQLException {
-        List<String> logged = new ArrayList<>();
+        List<String> logged = new CopyOnWriteArrayList<>(); // Other tests' slow statements are logged too.
         Logger logger = Logger.getLogger("io.dorislite.slow");
         logger.setLevel(Level.WARNING); // Tests that run meanwhile may switch its parent off.
         logger.setFilter(record -> !logged.add(record.getMessage()));
@@ -151,6 +166,6 @@ class MonitoringTest {
         } finally {
             logger.setFilter(null);
         }
-        assertThat(logged).singleElement().asString().contains("sql=SELECT sum(number % 7)");
+        assertThat(logged).filteredOn(line -> line.contains("sql=SELECT sum(number % 7)")).hasSize(1);
     }
 }
