@@ -183,7 +183,9 @@ public final class Variables {
     /** Sets the deadline of a query or a write from the timeout variables. Other statements have no deadline. */
     public void limit(Statement statement, Cancellation cancellation) {
         // A SET may hold a subquery.
-        if (statement instanceof Statement.Reading || statement instanceof Statement.CopyTo || statement instanceof Statement.SetVariables) {
+        if (statement instanceof Statement.Reading
+                || statement instanceof Statement.CopyTo
+                || statement instanceof Statement.SetVariables) {
             cancellation.limitTo(Duration.ofSeconds(value(QUERY_TIMEOUT).asLong()));
             cancellation.limitTo(Duration.ofMillis(value(MAX_MILLIS).asLong()));
         } else if (statement instanceof Statement.Write || statement instanceof Statement.CreateTableAs) {

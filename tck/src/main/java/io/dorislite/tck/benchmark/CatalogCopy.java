@@ -14,7 +14,8 @@ import java.util.Locale;
 /** Times CREATE TABLE AS from a PostgreSQL table, against reading every cell of that table over JDBC. */
 final class CatalogCopy {
     private static final int FETCH_ROWS = 10_000;
-    private static final String TOTALS = "SELECT count(*), sum(total), sum(length(note)), count(DISTINCT customer) FROM ";
+    private static final String TOTALS =
+            "SELECT count(*), sum(total), sum(length(note)), count(DISTINCT customer) FROM ";
 
     private CatalogCopy() {}
 

@@ -45,7 +45,8 @@ public record ServerProcess(Process process, String url) implements AutoCloseabl
                         bin.resolve("postgres").toString(),
                         "-D",
                         data,
-                        "-F", "--wal_level=logical",
+                        "-F",
+                        "--wal_level=logical",
                         "-h",
                         "127.0.0.1",
                         "-p",
@@ -116,8 +117,8 @@ public record ServerProcess(Process process, String url) implements AutoCloseabl
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         if (process.waitFor() != 0) {
-throw new IOException(output);
-}
+            throw new IOException(output);
+        }
     }
 
     private static int freePort() throws IOException {

@@ -1,6 +1,5 @@
 package io.dorislite.tck.clients;
 
-import java.util.concurrent.CopyOnWriteArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -12,8 +11,8 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.FutureTask;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -166,6 +165,8 @@ class MonitoringTest {
         } finally {
             logger.setFilter(null);
         }
-        assertThat(logged).filteredOn(line -> line.contains("sql=SELECT sum(number % 7)")).hasSize(1);
+        assertThat(logged)
+                .filteredOn(line -> line.contains("sql=SELECT sum(number % 7)"))
+                .hasSize(1);
     }
 }

@@ -1,10 +1,10 @@
 package io.dorislite.tck.external;
 
-import io.dorislite.tck.engine.ServerProcess;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dorislite.tck.OutsideClients;
+import io.dorislite.tck.engine.ServerProcess;
 import io.dorislite.tck.engine.Sql;
 import java.nio.file.Path;
 import java.sql.Connection;
