@@ -76,15 +76,23 @@ public final class Elements {
 
     /** Decodes the element at offset {@code at} into a row of {@code out}, and returns the offset after the element. */
     public int decode(byte[] data, int at, FlatVector out, int row) {
-        int end = Json.end(data, at);
+        // Numbers have this short method to themselves, so that it is inlined into the loops over elements.
         if (data[at] == Json.NULL) {
             out.setNull(row);
-        } else if (type.isNested()) {
-            strings(out).setBytes(row, data, at, end - at);
+            return at + 1;
         } else if (out instanceof LongVector longs) {
-            longs.values()[row] = JsonNumbers.toLong(data, at);
+            return JsonNumbers.readLong(data, at, longs.values(), row);
         } else if (out instanceof DoubleVector doubles) {
             doubles.values()[row] = ArrayValues.floating(data, at);
+            return at + 1 + Double.BYTES;
+        }
+        return decodeOther(data, at, out, row);
+    }
+
+    private int decodeOther(byte[] data, int at, FlatVector out, int row) {
+        int end = Json.end(data, at);
+        if (type.isNested()) {
+            strings(out).setBytes(row, data, at, end - at);
         } else if (out instanceof WideVector wides && JsonNumbers.isLong(data, at)) {
             wides.lows()[row] = JsonNumbers.toLong(data, at);
             wides.highs()[row] = wides.lows()[row] >> 63;

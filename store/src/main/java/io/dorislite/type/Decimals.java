@@ -1,5 +1,6 @@
 package io.dorislite.type;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -65,20 +66,20 @@ public final class Decimals {
 
     /** The decimal with the fewest digits that reads back as this finite double. */
     public static BigDecimal shortest(double value) {
-        int safeDigits = Math.abs(value) < Double.MIN_NORMAL ? 1 : 15;
-        return shortest(value, Double.toString(value), safeDigits, digits -> digits.doubleValue() == value);
+        int safeDigits = Math.abs(value) < Double.MIN_NORMAL ? 1 : 17;
+        return shortest(value, NumberOutput.toString(value, true), safeDigits, digits -> digits.doubleValue() == value);
     }
 
     /** The decimal with the fewest digits that reads back as this finite float. */
     public static BigDecimal shortestOfFloat(float value) {
-        int safeDigits = Math.abs(value) < Float.MIN_NORMAL ? 1 : 6;
+        int safeDigits = Math.abs(value) < Float.MIN_NORMAL ? 1 : 9;
         return shortest(
-                value, Float.toString(value), safeDigits, digits -> Float.parseFloat(digits.toString()) == value);
+                value, NumberOutput.toString(value, true), safeDigits, digits -> Float.parseFloat(digits.toString()) == value);
     }
 
     /**
-     * Shortens Java's text of a number, since Java 17 sometimes prints more digits than are needed. No two decimals of
-     * {@code safeDigits} digits read back as the same value, so only a longer text needs the search.
+     * Shortens a number's text if it has over {@code safeDigits} digits. Jackson prints the fewest digits, as Java 19 does, except
+     * that it gives a subnormal number two where one would do.
      */
     private static BigDecimal shortest(double value, String javaText, int safeDigits, Predicate<BigDecimal> readsBack) {
         BigDecimal printed = new BigDecimal(javaText).stripTrailingZeros();

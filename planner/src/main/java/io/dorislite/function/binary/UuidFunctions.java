@@ -38,18 +38,12 @@ public final class UuidFunctions {
                 .help("A new random UUID.")
                 .example("length(uuid())", "36")
                 .takes()
-                .binds(
-                        DataType.STRING,
-                        returning(
-                                RowKernels.ofString(
-                                        "uuid",
-                                        (arguments, row) -> UUID.randomUUID().toString()),
-                                VOLATILE));
+                .binds(DataType.STRING, (call, type) -> call.returnsFrom(type, UuidFunctions::randomTexts, VOLATILE));
         library.scalar("uuid_numeric")
                 .help("A new random UUID as an integer.")
                 .example("uuid_numeric() <> uuid_numeric()", "1")
                 .takes()
-                .binds(DataType.LARGEINT, returning(UuidFunctions::randomIntegers, VOLATILE));
+                .binds(DataType.LARGEINT, (call, type) -> call.returnsFrom(type, UuidFunctions::randomIntegers, VOLATILE));
         library.scalar("is_uuid")
                 .help("Whether the text is a UUID: with hyphens, with hyphens and braces, or with neither.")
                 .example("is_uuid('6ccd780c-baba-1026-9564-5b8c656024db')", "1")
@@ -102,10 +96,18 @@ public final class UuidFunctions {
         }
     }
 
-    private static void randomIntegers(FlatVector[] arguments, FlatVector result, int rows) {
-        for (int row = 0; row < rows; row++) {
-            store(result, row, UUID.randomUUID());
-        }
+    private static Kernel randomTexts() {
+        RandomUuids random = new RandomUuids();
+        return RowKernels.ofString("uuid", (arguments, row) -> random.next().toString());
+    }
+
+    private static Kernel randomIntegers() {
+        RandomUuids random = new RandomUuids();
+        return (arguments, result, rows) -> {
+            for (int row = 0; row < rows; row++) {
+                store(result, row, random.next());
+            }
+        };
     }
 
     private static void toIntegers(FlatVector[] arguments, FlatVector result, int rows) {

@@ -130,7 +130,10 @@ final class Template {
     }
 
     private static String pad(Field field, String text, String defaultAlign) {
-        int missing = Math.max(0, field.width - text.codePointCount(0, text.length()));
+        int missing = field.width == 0 ? 0 : field.width - text.codePointCount(0, text.length());
+        if (missing <= 0) {
+            return text;
+        }
         int before = switch (field.align.isEmpty() ? defaultAlign : field.align) {
             case "<" -> 0;
             case ">" -> missing;

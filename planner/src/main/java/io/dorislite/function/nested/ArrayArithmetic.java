@@ -1,5 +1,8 @@
 package io.dorislite.function.nested;
 
+import static io.dorislite.function.VectorArrays.strings;
+import io.dorislite.vector.BytesVector;
+import io.dorislite.type.Layout;
 import static io.dorislite.function.VectorArrays.doubles;
 import static io.dorislite.function.declare.Parameter.ARRAY;
 import static io.dorislite.function.nested.ArrayKernels.filling;
@@ -39,9 +42,9 @@ public final class ArrayArithmetic {
 
     private ArrayArithmetic() {}
 
-    /** Measures two vectors, which fill the same range of their arrays. */
+    /** Measures two vectors, which fill the start of their arrays. */
     private interface Measure {
-        double of(double[] left, double[] right, int from, int to);
+        double of(double[] left, double[] right, int length);
     }
 
     public static void declare(Library library, Library operators) {
@@ -204,62 +207,96 @@ public final class ArrayArithmetic {
     }
 
     private static Definition<BoundScalar> measure(Definition<BoundScalar> function, Measure measure) {
-        return function.takes(ARRAY, ARRAY)
-                .binds(
-                        DataType.DOUBLE,
-                        (call, type) -> asReals(call).returnsFrom(type, () -> measuring(call.name(), measure)));
+        return function.takes(ARRAY, ARRAY).binds(DataType.DOUBLE, (given, type) -> {
+            Call call = asReals(given);
+            for (int position = 0; position < 2; position++) {
+                // Integers are converted as they are read, which saves building an array of DOUBLEs.
+                DataType element = given.type(position).element();
+                call = element.isInteger() && element.layout() == Layout.LONG ? call.casting(position, given.type(position)) : call;
+            }
+            return call.returns(type, measuring(call.name(), measure));
+        });
     }
 
     private static Kernel measuring(String name, Measure measure) {
-        Elements lefts = new Elements(DataType.DOUBLE);
-        Elements rights = new Elements(DataType.DOUBLE);
         return (arguments, result, rows) -> {
-            FlatVector left = lefts.load(arguments[0], rows);
-            FlatVector right = rights.load(arguments[1], rows);
+            Coordinates left = new Coordinates(name, strings(arguments[0]));
+            Coordinates right = new Coordinates(name, strings(arguments[1]));
             for (int row = 0; row < rows; row++) {
-                ArrayKernels.requireOneLength(lefts.count(row), rights.count(row));
-                doubles(result)[row] =
-                        measure.of(doubles(left), doubles(right), lefts.first(row), lefts.first(row + 1));
-            }
-            for (int i = 0; (left.mayHaveNulls() || right.mayHaveNulls()) && i < left.size(); i++) {
-                if (left.isNull(i) || right.isNull(i)) {
-                    throw ErrorCode.INVALID_ARGUMENT.exception(
-                            "A vector that is given to " + name + " has a NULL element");
-                }
+                ArrayKernels.requireOneLength(left.read(row), right.read(row));
+                doubles(result)[row] = measure.of(left.values, right.values, left.length);
             }
         };
     }
 
-    private static double manhattan(double[] left, double[] right, int from, int to) {
+    /** One vector of a batch at a time. A constant is read only once, since all its rows start at the same byte. */
+    private static final class Coordinates {
+        private final String function;
+        private final BytesVector arrays;
+        private final long[] integer = new long[1];
+        private int start = -1;
+        double[] values = new double[16];
+        int length;
+
+        Coordinates(String function, BytesVector arrays) {
+            this.function = function;
+            this.arrays = arrays;
+        }
+
+        /** Returns the length of the row's vector. */
+        int read(int row) {
+            if (arrays.starts()[row] == start) {
+                return length;
+            }
+            start = arrays.starts()[row];
+            length = 0;
+            byte[] data = arrays.data();
+            for (int at = start + 1; data[at] != Json.END; length++) {
+                values = length < values.length ? values : Arrays.copyOf(values, 2 * length);
+                if (data[at] == Json.DOUBLE) {
+                    values[length] = ArrayValues.floating(data, at);
+                    at += 1 + Double.BYTES;
+                } else if (data[at] == Json.NULL) {
+                    throw ErrorCode.INVALID_ARGUMENT.exception("A vector that is given to " + function + " has a NULL element");
+                } else {
+                    at = JsonNumbers.readLong(data, at, integer, 0);
+                    values[length] = (double) integer[0];
+                }
+            }
+            return length;
+        }
+    }
+
+    private static double manhattan(double[] left, double[] right, int length) {
         double sum = 0;
-        for (int i = from; i < to; i++) {
+        for (int i = 0; i < length; i++) {
             sum += Math.abs(left[i] - right[i]);
         }
         return sum;
     }
 
-    private static double euclidean(double[] left, double[] right, int from, int to) {
+    private static double euclidean(double[] left, double[] right, int length) {
         double sum = 0;
-        for (int i = from; i < to; i++) {
+        for (int i = 0; i < length; i++) {
             sum += (left[i] - right[i]) * (left[i] - right[i]);
         }
         return Math.sqrt(sum);
     }
 
-    private static double innerProduct(double[] left, double[] right, int from, int to) {
+    private static double innerProduct(double[] left, double[] right, int length) {
         double sum = 0;
-        for (int i = from; i < to; i++) {
+        for (int i = 0; i < length; i++) {
             sum += left[i] * right[i];
         }
         return sum;
     }
 
-    private static double cosine(double[] left, double[] right, int from, int to) {
+    private static double cosine(double[] left, double[] right, int length) {
         double lengths =
-                Math.sqrt(innerProduct(left, left, from, to)) * Math.sqrt(innerProduct(right, right, from, to));
+                Math.sqrt(innerProduct(left, left, length)) * Math.sqrt(innerProduct(right, right, length));
         // Rounding can take the cosine just past 1 or -1.
         return lengths == 0
                 ? NO_DIRECTION
-                : 1 - Math.max(-1, Math.min(1, innerProduct(left, right, from, to) / lengths));
+                : 1 - Math.max(-1, Math.min(1, innerProduct(left, right, length) / lengths));
     }
 }

@@ -1,5 +1,6 @@
 package io.dorislite.function.nested;
 
+import io.dorislite.type.TextBuffer;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.function.BoundScalar;
 import io.dorislite.function.Elements;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Kernels that only compare and move array elements. Encoded elements sort as their values do, so one kernel serves all types.
  */
 final class ArrayKernels {
+    private static final int MAX_GROUP_BYTES = 1 << 30;
 
     private ArrayKernels() {}
 
@@ -45,9 +47,15 @@ final class ArrayKernels {
         }
 
         static Element of(DataType type, FlatVector values, int row, JsonBuilder scratch) {
+            int length = in(scratch, type, values, row).length();
+            return new Element(scratch.toBytes().array(), 0, length);
+        }
+
+        /** As {@link #of}, but with no copy: the result is valid only until the builder is used again. */
+        static Element in(JsonBuilder scratch, DataType type, FlatVector values, int row) {
             scratch.clear();
             Elements.encode(scratch, type, values, row);
-            return new Element(scratch.toBytes().array(), 0, scratch.length());
+            return new Element(scratch.bytes(), 0, scratch.length());
         }
 
         /** Returns the elements of the array at a position. */
@@ -84,6 +92,14 @@ final class ArrayKernels {
             out.value(data, start, end - start);
         }
 
+        /** Adds this to the values that an aggregate keeps for one group. */
+        void appendTo(TextBuffer out) {
+            if (length() > MAX_GROUP_BYTES - out.length()) {
+                throw ErrorCode.LIMIT_EXCEEDED.exception("An aggregate cannot keep over 1 GiB of values for one group");
+            }
+            out.append(data, start, end - start);
+        }
+
         @Nullable
         Object payload(DataType type) {
             return ArrayValues.payload(type, data, start);
@@ -96,7 +112,7 @@ final class ArrayKernels {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Element element && compareTo(element) == 0;
+            return other instanceof Element element && length() == element.length() && compareTo(element) == 0;
         }
 
         @Override
@@ -105,7 +121,8 @@ final class ArrayKernels {
             for (int at = start; at < end; at += Long.BYTES) {
                 hash = (Long.rotateLeft(hash, 23) ^ Utf8.word(data, at, end)) * 0x9E37_79B9_7F4A_7C15L;
             }
-            return (int) (hash >>> Integer.SIZE);
+            // A product's bits depend only on the lower ones of its factors, so the high half is mixed in once more.
+            return (int) (((hash ^ (hash >>> Integer.SIZE)) * 0x9E37_79B9_7F4A_7C15L) >>> Integer.SIZE);
         }
     }
 

@@ -1,5 +1,8 @@
 package io.dorislite.function.nested;
 
+import java.util.stream.IntStream;
+import java.util.function.LongFunction;
+import io.dorislite.type.TextBuffer;
 import static io.dorislite.function.VectorArrays.strings;
 import static io.dorislite.function.declare.Parameter.COMPARABLE;
 import static io.dorislite.function.declare.Parameter.COMPARABLE_ARRAY;
@@ -43,19 +46,19 @@ public final class CollectingAggregates {
                 .help("All the values, NULLs too. Their order is undefined without ORDER BY.")
                 .example("array_agg(x ORDER BY id DESC)", "[50, 20, 20, 10]")
                 .takes(VALUE)
-                .binds("array", call -> collect(call, true, ArrayList::new));
+                .binds("array", call -> collect(call, true, ValueList::new));
         library.aggregate("collect_list", "group_array")
                 .help("The values that are not NULL: all, or up to a constant number of them.")
                 .example("collect_list(x, 2 ORDER BY id)", "[10, 20]")
                 .takes(VALUE)
                 .optionally(INTEGER)
-                .binds("array", call -> collect(call, false, ArrayList::new));
+                .binds("array", call -> collect(call, false, ValueList::new));
         library.aggregate("collect_set", "group_uniq_array")
                 .help("The distinct values that are not NULL: all, or up to a constant number of them.")
                 .example("array_sort(collect_set(x))", "[10, 20, 50]")
                 .takes(COMPARABLE)
                 .optionally(INTEGER)
-                .binds("array", call -> collect(call, false, LinkedHashSet::new));
+                .binds("array", call -> collect(call, false, DistinctList::new));
         library.aggregate("group_array_union")
                 .help("The distinct elements of any of the arrays, in no defined order.")
                 .example("array_sort(group_array_union([id, 2]))", "[1, 2, 3, 4]")
@@ -75,12 +78,18 @@ public final class CollectingAggregates {
                 : Long.MAX_VALUE;
     }
 
-    private static BoundAggregate collect(Call call, boolean keepsNulls, Supplier<Collection<Element>> empty) {
+    private static <C extends Collected<C>> BoundAggregate collect(Call call, boolean keepsNulls, LongFunction<C> empty) {
         long limit = limit(call, 1);
-        Supplier<Accumulator> accumulators = () -> new SummaryAccumulator<Collected>(
-                () -> new Collected(empty.get(), limit),
-                feed(call, keepsNulls, Collected::add),
-                (collected, out, row) -> write(collected.elements, out, row));
+        SummaryAccumulator.Feed<C> feed = (collections, groups, arguments, rows) -> {
+            JsonBuilder scratch = new JsonBuilder();
+            for (int row = 0; row < rows; row++) {
+                if (keepsNulls || !arguments[0].isNull(row)) {
+                    collections.of(groups[row]).add(Element.in(scratch, call.type(0), arguments[0], row));
+                }
+            }
+        };
+        Supplier<Accumulator> accumulators = () -> new SummaryAccumulator<C>(
+                () -> empty.apply(limit), feed, (collected, out, row) -> write(collected.elements(), out, row));
         return call.aggregates(DataType.array(call.type(0)), accumulators);
     }
 
@@ -109,48 +118,80 @@ public final class CollectingAggregates {
         return elements;
     }
 
-    private static <S extends Summary<S>> SummaryAccumulator.Feed<S> feed(
-            Call call, boolean keepsNulls, BiConsumer<S, Element> add) {
-        return (summaries, groups, arguments, rows) -> {
-            JsonBuilder scratch = new JsonBuilder();
-            for (int row = 0; row < rows; row++) {
-                if (keepsNulls || !arguments[0].isNull(row)) {
-                    add.accept(summaries.of(groups[row]), Element.of(call.type(0), arguments[0], row, scratch));
-                }
-            }
-        };
-    }
-
     static void write(Collection<Element> elements, FlatVector out, int row) {
         JsonBuilder built = new JsonBuilder();
         ArrayKernels.build(elements, built);
         Elements.store(out, row, built);
     }
 
-    private static final class Collected implements Summary<Collected> {
-        private final Collection<Element> elements;
-        private final long limit;
-        private long bytes;
+    /** The values of a group, up to a limit. */
+    private interface Collected<C extends Collected<C>> extends Summary<C> {
+        /** Adds a copy of the value. */
+        void add(Element value);
 
-        Collected(Collection<Element> elements, long limit) {
-            this.elements = elements;
-            this.limit = limit;
+        List<Element> elements();
+
+        @Override
+        default void addAll(C other) {
+            other.elements().forEach(this::add);
+        }
+    }
+
+    private static final class ValueList implements Collected<ValueList> {
+        private final TextBuffer values = new TextBuffer();
+        private long room;
+
+        ValueList(long limit) {
+            room = limit;
         }
 
-        void add(Element element) {
-            if (elements.size() < limit && elements.add(element)) {
-                bytes += BYTES_PER_ELEMENT + element.length();
+        @Override
+        public void add(Element value) {
+            if (room > 0) {
+                room--;
+                value.appendTo(values);
             }
         }
 
         @Override
-        public void addAll(Collected other) {
-            other.elements.forEach(this::add);
+        public List<Element> elements() {
+            List<Element> elements = new ArrayList<>();
+            for (int at = 0, end; at < values.length(); at = end) {
+                end = Json.end(values.bytes(), at);
+                elements.add(new Element(values.bytes(), at, end));
+            }
+            return elements;
         }
 
         @Override
         public long bytes() {
-            return BYTES_PER_ELEMENT + bytes;
+            return BYTES_PER_ELEMENT + (long) values.bytes().length;
+        }
+    }
+
+    private static final class DistinctList implements Collected<DistinctList> {
+        private final ElementTable values = new ElementTable();
+        private final long limit;
+
+        DistinctList(long limit) {
+            this.limit = limit;
+        }
+
+        @Override
+        public void add(Element value) {
+            if (values.size() < limit) {
+                values.add(value);
+            }
+        }
+
+        @Override
+        public List<Element> elements() {
+            return IntStream.range(0, values.size()).mapToObj(values::get).toList();
+        }
+
+        @Override
+        public long bytes() {
+            return values.bytes();
         }
     }
 

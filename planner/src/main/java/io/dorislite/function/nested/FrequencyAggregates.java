@@ -85,10 +85,8 @@ public final class FrequencyAggregates {
     }
 
     private static BoundAggregate mode(Call call) {
-        return choosing(
-                call,
-                1,
-                counts -> Collections.max(counts, Map.Entry.comparingByValue()).getKey());
+        boolean greatest = isSet(call, 1);
+        return choosing(call, counts -> counts.commonest(1, greatest).get(0).getKey());
     }
 
     private static BoundAggregate discretePercentile(Call call) {
@@ -97,7 +95,9 @@ public final class FrequencyAggregates {
         }
         // The product is taken in decimal, since 0.07 * 100 is above 7 in binary.
         BigDecimal fraction = BigDecimal.valueOf(given);
-        return choosing(call, 2, counts -> {
+        boolean descending = isSet(call, 2);
+        return choosing(call, all -> {
+            List<Map.Entry<Element, Long>> counts = descending ? Lists.reverse(all.ascending()) : all.ascending();
             long rows = counts.stream().mapToLong(Map.Entry::getValue).sum();
             long wanted = fraction.multiply(BigDecimal.valueOf(rows))
                     .setScale(0, RoundingMode.CEILING)
@@ -112,17 +112,14 @@ public final class FrequencyAggregates {
         });
     }
 
-    /** Binds an aggregate that picks one of a group's values, which it is given in order. The argument at {@code flag} reverses that order. */
-    private static BoundAggregate choosing(
-            Call call, int flag, Function<List<Map.Entry<Element, Long>>, Element> choice) {
-        boolean descending =
-                call.arity() > flag && Objects.equals(call.constant(flag).payload(), 1L);
+    private static boolean isSet(Call call, int flag) {
+        return call.arity() > flag && Objects.equals(call.constant(flag).payload(), 1L);
+    }
+
+    /** Binds an aggregate that picks one of a group's values, or gives NULL if it has none. */
+    private static BoundAggregate choosing(Call call, Function<ValueCounts, Element> choice) {
         DataType type = call.type(0);
-        return counting(call, type, false, (counts, out, row) -> {
-            List<Map.Entry<Element, Long>> ordered =
-                    descending ? Lists.reverse(counts.ascending()) : counts.ascending();
-            out.set(row, ordered.isEmpty() ? null : choice.apply(ordered).payload(type));
-        });
+        return counting(call, type, false, (counts, out, row) -> out.set(row, counts.isEmpty() ? null : choice.apply(counts).payload(type)));
     }
 
     /** Binds an aggregate over the counts of the first argument's values that are not NULL. */
@@ -134,7 +131,7 @@ public final class FrequencyAggregates {
                 if (!arguments[0].isNull(row) && !(isWeighted && arguments[1].isNull(row))) {
                     counts.of(groups[row])
                             .add(
-                                    Element.of(call.type(0), arguments[0], row, scratch),
+                                    Element.in(scratch, call.type(0), arguments[0], row),
                                     isWeighted ? longs(arguments[1])[row] : 1);
                 }
             }
@@ -146,7 +143,7 @@ public final class FrequencyAggregates {
         long limit = CollectingAggregates.limit(call, isWeighted ? 2 : 1);
         return counting(call, DataType.array(call.type(0)), isWeighted, (counts, out, row) -> {
             List<Element> values =
-                    counts.commonest(limit).stream().map(Map.Entry::getKey).toList();
+                    counts.commonest(limit, true).stream().map(Map.Entry::getKey).toList();
             if (isWeighted && values.isEmpty()) {
                 out.setNull(row);
             } else {
@@ -158,7 +155,7 @@ public final class FrequencyAggregates {
     private static BoundAggregate commonestWithCounts(Call call, DataType type) {
         long limit = CollectingAggregates.limit(call, 1);
         return counting(call, type, false, (counts, out, row) -> {
-            List<Map.Entry<Element, Long>> commonest = counts.commonest(limit);
+            List<Map.Entry<Element, Long>> commonest = counts.commonest(limit, true);
             out.set(row, commonest.isEmpty() ? null : Bytes.utf8(asObject(commonest)));
         });
     }
@@ -191,7 +188,7 @@ public final class FrequencyAggregates {
                     pair.number((long) position);
                     Elements.encode(pair, DataType.STRING, arguments[position], row);
                     pair.endArray();
-                    counts.of(groups[row]).add(new Element(pair.toBytes().array(), 0, pair.length()), 1);
+                    counts.of(groups[row]).add(new Element(pair.bytes(), 0, pair.length()), 1);
                 }
             }
         };

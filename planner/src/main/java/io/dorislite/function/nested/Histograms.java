@@ -155,7 +155,7 @@ final class Histograms {
                 if (!arguments[0].isNull(row)) {
                     key.clear();
                     key.number(bucketOf(doubles(arguments[0])[row], width, offset));
-                    counts.of(groups[row]).add(new Element(key.toBytes().array(), 0, key.length()), 1);
+                    counts.of(groups[row]).add(new Element(key.bytes(), 0, key.length()), 1);
                 }
             }
         };

@@ -32,6 +32,9 @@ final class ExactMoments implements Moments<ExactMoments> {
     private static final int XY = 4;
     private static final int SUMS = 5;
 
+    /** With so many rows for each group, it pays to sum a batch in longs first. */
+    private static final int LEAST_ROWS_PER_GROUP = 4;
+
     /** The longest stored sum that is accepted. A sum of under 2^63 products of 128-bit numbers needs only 40 bytes. */
     private static final int MOST_SUM_BYTES = 64;
 
@@ -70,6 +73,17 @@ final class ExactMoments implements Moments<ExactMoments> {
             boolean areNarrow = VectorArrays.fitLongs(xs, rows) && VectorArrays.fitLongs(ys, rows);
             long[] xLows = VectorArrays.lows(xs);
             long[] yLows = VectorArrays.lows(ys);
+            int groupCount = areNarrow ? groupsOfSmallValues(groups, xLows, yLows, rows) : Integer.MAX_VALUE;
+            if (groupCount <= rows / LEAST_ROWS_PER_GROUP) {
+                long[] totals = totals(groups, groupCount, xs, ys, rows);
+                for (int group = 0, at = 0; group < groupCount; group++, at += SUMS + 1) {
+                    if (totals[at + SUMS] > 0) {
+                        moments.of(group).addCount(totals[at + SUMS], xScale, yScale);
+                        moments.of(group).addTotals(totals, at, isPaired);
+                    }
+                }
+                return;
+            }
             for (int row = 0; row < rows; row++) {
                 if (xs.isNull(row) || ys.isNull(row)) {
                     continue;
@@ -85,6 +99,45 @@ final class ExactMoments implements Moments<ExactMoments> {
                 }
             }
         };
+    }
+
+    /** Returns the greatest group number plus 1 if a batch's sums of products are sure to fit a long, and otherwise a huge number. */
+    private static int groupsOfSmallValues(int[] groups, long[] xs, long[] ys, int rows) {
+        int greatest = 0;
+        long bits = 0;
+        for (int row = 0; row < rows; row++) {
+            greatest = Math.max(greatest, groups[row]);
+            bits |= Math.abs(xs[row]) | Math.abs(ys[row]);
+        }
+        int sumBits = 2 * (Long.SIZE - Long.numberOfLeadingZeros(bits)) + Integer.SIZE - Integer.numberOfLeadingZeros(rows);
+        return sumBits < Long.SIZE ? greatest + 1 : Integer.MAX_VALUE;
+    }
+
+    /** Returns, for each group, the five sums of a batch and then its count. */
+    private static long[] totals(int[] groups, int groupCount, FlatVector xs, FlatVector ys, int rows) {
+        long[] totals = new long[groupCount * (SUMS + 1)];
+        long[] xLows = VectorArrays.lows(xs);
+        long[] yLows = VectorArrays.lows(ys);
+        for (int row = 0; row < rows; row++) {
+            if (!xs.isNull(row) && !ys.isNull(row)) {
+                int at = groups[row] * (SUMS + 1);
+                totals[at + X] += xLows[row];
+                totals[at + Y] += yLows[row];
+                totals[at + XX] += xLows[row] * xLows[row];
+                totals[at + YY] += yLows[row] * yLows[row];
+                totals[at + XY] += xLows[row] * yLows[row];
+                totals[at + SUMS]++;
+            }
+        }
+        return totals;
+    }
+
+    private void addTotals(long[] totals, int first, boolean isPaired) {
+        for (int sum = 0; sum < SUMS; sum++) {
+            if (isPaired || sum == X || sum == XX) {
+                changing(sum).add(totals[first + sum] >> 63, totals[first + sum]);
+            }
+        }
     }
 
     private void addCount(long added, int addedXScale, int addedYScale) {

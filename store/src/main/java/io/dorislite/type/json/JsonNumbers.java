@@ -214,8 +214,16 @@ public final class JsonNumbers {
 
     /** The value of a number that {@link #isLong}. */
     public static long toLong(byte[] data, int number) {
+        long[] value = new long[1];
+        readLong(data, number, value, 0);
+        return value[0];
+    }
+
+    /** Stores the value of a number that {@link #isLong}, and returns the position after it. */
+    public static int readLong(byte[] data, int number, long[] out, int index) {
         if (isZero(data, number)) {
-            return 0;
+            out[index] = 0;
+            return number + 1;
         }
         // Every element of an array of integers passes through here, so the pairs are read in one pass.
         int flip = flip(data, number);
@@ -227,7 +235,8 @@ public final class JsonNumbers {
         }
         int last = pair(data, at, flip);
         value = digitsLeft == 1 ? 10 * value + last / 10 : (100 * value + last) * Decimals.powerOfTen(digitsLeft - 2);
-        return flip == 0 ? value : -value;
+        out[index] = flip == 0 ? value : -value;
+        return at + 1;
     }
 
     /** Whether the number is known to survive a round trip through {@link #toDouble}. */
