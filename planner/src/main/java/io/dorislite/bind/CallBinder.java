@@ -44,6 +44,8 @@ final class CallBinder {
             "min_by",
             "string_agg");
 
+    private static final Set<String> JOINING = Set.of("group_concat", "string_agg");
+
     /** An alias function is expanded at each call, so without limits a short text could expand for ever. */
     private static final int MAX_ALIAS_CALLS = 10_000;
 
@@ -284,6 +286,11 @@ final class CallBinder {
             if (distinct
                     && !Rex.inputs(key).stream().allMatch(column -> isPlainArgument(column, arguments))
                     && !arguments.contains(key)) {
+                if (call.over() == null
+                        && JOINING.contains(call.name())
+                        && (arguments.size() == 1 || Rex.valueOf(arguments.get(1)) != null)) {
+                    return joinedOnce(rows, call, operands);
+                }
                 throw invalid(call, "has DISTINCT, so it can be ordered by its arguments only");
             }
             order.add(new SortKey(operands.size(), item.descending(), item.nullsFirst()));
@@ -291,6 +298,28 @@ final class CallBinder {
         }
         return Rex.make(
                 new Op.Aggregate(function, distinct, call.filter() != null, order), function.resultType(), operands);
+    }
+
+    /** Binds {@code group_concat(DISTINCT x ORDER BY y)}, in which each text stands where it first occurs in that order. */
+    private static RexNode joinedOnce(ExpressionBinder rows, Expression.Call call, List<RexNode> operands) {
+        Expression text = new Expression.Cast(call.arguments().get(0), DataType.STRING, call.position());
+        RexNode texts = aggregateOver(
+                rows,
+                new Expression.Call(
+                        "collect_set",
+                        List.of(text),
+                        false,
+                        false,
+                        call.orderBy(),
+                        call.filter(),
+                        null,
+                        call.position()));
+        RexNode separator = call.arguments().size() == 1 ? Rex.constant(Value.string(",")) : operands.get(1);
+        RexNode any = rows.typeResolver.compare(
+                Comparison.GREATER, rows.typeResolver.call("size", texts), Rex.constant(Value.bigint(0)));
+        return rows.caseWhen(
+                List.of(any),
+                List.of(rows.typeResolver.call("array_join", texts, separator), Rex.constant(Value.NULL)));
     }
 
     private static boolean isPlainArgument(int column, List<RexNode> arguments) {

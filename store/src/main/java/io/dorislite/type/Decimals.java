@@ -74,7 +74,10 @@ public final class Decimals {
     public static BigDecimal shortestOfFloat(float value) {
         int safeDigits = Math.abs(value) < Float.MIN_NORMAL ? 1 : 9;
         return shortest(
-                value, NumberOutput.toString(value, true), safeDigits, digits -> Float.parseFloat(digits.toString()) == value);
+                value,
+                NumberOutput.toString(value, true),
+                safeDigits,
+                digits -> Float.parseFloat(digits.toString()) == value);
     }
 
     /**

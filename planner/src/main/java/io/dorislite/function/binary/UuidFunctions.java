@@ -43,7 +43,9 @@ public final class UuidFunctions {
                 .help("A new random UUID as an integer.")
                 .example("uuid_numeric() <> uuid_numeric()", "1")
                 .takes()
-                .binds(DataType.LARGEINT, (call, type) -> call.returnsFrom(type, UuidFunctions::randomIntegers, VOLATILE));
+                .binds(
+                        DataType.LARGEINT,
+                        (call, type) -> call.returnsFrom(type, UuidFunctions::randomIntegers, VOLATILE));
         library.scalar("is_uuid")
                 .help("Whether the text is a UUID: with hyphens, with hyphens and braces, or with neither.")
                 .example("is_uuid('6ccd780c-baba-1026-9564-5b8c656024db')", "1")

@@ -59,8 +59,8 @@ final class DiagnosticFunctions {
                 .binds(DataType.BOOLEAN, (call, type) -> call.returnsConstant(type, 0L, SEES_NULLS, CANNOT_FAIL));
         library.scalar("sleep")
                 .builtIn("double", "BOOLEAN")
-                .help("Waits so many seconds for each row, and gives true. Cancelling the statement ends the wait.")
-                .example("sleep(0)", "1");
+                .help("Waits so many seconds for each row, and gives false. Cancelling the statement ends the wait.")
+                .example("sleep(0)", "0");
         library.scalar("auto_partition_name")
                 .help(
                         "The name that AUTO PARTITION gives to a partition: after `'range'`, for a unit and a time; after `'list'`, for the values. If that name is taken, the partition has a number after it.")

@@ -32,7 +32,7 @@ public final class Sleep {
                 cancellation.check();
                 LockSupport.parkNanos(Math.min(left, NANOS_BETWEEN_CHECKS));
             }
-            return 1;
+            return 0;
         });
         return new BoundScalar("sleep", List.of(DataType.DOUBLE), DataType.BOOLEAN, Set.of(VOLATILE), () -> kernel);
     }

@@ -37,6 +37,7 @@ public final class PointFunctions {
 
     private static final int WKB_BYTES = 21;
     private static final int WKB_POINT = 1;
+    private static final int SRID_FLAG = 0x2000_0000;
     private static final int WKB_LAST_SHAPE = 7;
     private static final String NUMBER_TEXT = "([-+]?+(?:\\d++\\.?+\\d*+|\\.\\d++)(?:e[-+]?+\\d++)?+)";
     private static final Pattern WKT =
@@ -54,12 +55,16 @@ public final class PointFunctions {
         }
 
         static @Nullable Point read(byte[] wkb) {
-            if (wkb.length != WKB_BYTES || (wkb[0] & ~1) != 0) {
+            boolean hasSrid = wkb.length == WKB_BYTES + Integer.BYTES;
+            if ((wkb.length != WKB_BYTES && !hasSrid) || (wkb[0] & ~1) != 0) {
                 return null;
             }
             ByteBuffer in = ByteBuffer.wrap(wkb);
             in.order(in.get() == 1 ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
-            return in.getInt() == WKB_POINT ? of(in.getDouble(), in.getDouble()) : null;
+            // PostGIS's extended form flags the type, and puts the number of a coordinate system after it.
+            return in.getInt() == (hasSrid ? WKB_POINT | SRID_FLAG : WKB_POINT)
+                    ? of(in.getDouble(wkb.length - 2 * Double.BYTES), in.getDouble(wkb.length - Double.BYTES))
+                    : null;
         }
 
         byte[] wkb() {

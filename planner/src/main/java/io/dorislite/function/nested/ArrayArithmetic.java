@@ -1,9 +1,7 @@
 package io.dorislite.function.nested;
 
-import static io.dorislite.function.VectorArrays.strings;
-import io.dorislite.vector.BytesVector;
-import io.dorislite.type.Layout;
 import static io.dorislite.function.VectorArrays.doubles;
+import static io.dorislite.function.VectorArrays.strings;
 import static io.dorislite.function.declare.Parameter.ARRAY;
 import static io.dorislite.function.nested.ArrayKernels.filling;
 import static io.dorislite.function.nested.ArrayKernels.reducing;
@@ -20,11 +18,13 @@ import io.dorislite.function.declare.Library;
 import io.dorislite.function.declare.Parameter;
 import io.dorislite.function.nested.ArrayKernels.Row;
 import io.dorislite.type.DataType;
+import io.dorislite.type.Layout;
 import io.dorislite.type.TypeKind;
 import io.dorislite.type.json.Json;
 import io.dorislite.type.json.JsonBuilder;
 import io.dorislite.type.json.JsonNumbers;
 import io.dorislite.type.value.ArrayValues;
+import io.dorislite.vector.BytesVector;
 import io.dorislite.vector.DoubleVector;
 import io.dorislite.vector.FlatVector;
 import java.math.BigDecimal;
@@ -212,7 +212,9 @@ public final class ArrayArithmetic {
             for (int position = 0; position < 2; position++) {
                 // Integers are converted as they are read, which saves building an array of DOUBLEs.
                 DataType element = given.type(position).element();
-                call = element.isInteger() && element.layout() == Layout.LONG ? call.casting(position, given.type(position)) : call;
+                call = element.isInteger() && element.layout() == Layout.LONG
+                        ? call.casting(position, given.type(position))
+                        : call;
             }
             return call.returns(type, measuring(call.name(), measure));
         });
@@ -257,7 +259,8 @@ public final class ArrayArithmetic {
                     values[length] = ArrayValues.floating(data, at);
                     at += 1 + Double.BYTES;
                 } else if (data[at] == Json.NULL) {
-                    throw ErrorCode.INVALID_ARGUMENT.exception("A vector that is given to " + function + " has a NULL element");
+                    throw ErrorCode.INVALID_ARGUMENT.exception(
+                            "A vector that is given to " + function + " has a NULL element");
                 } else {
                     at = JsonNumbers.readLong(data, at, integer, 0);
                     values[length] = (double) integer[0];
@@ -292,11 +295,8 @@ public final class ArrayArithmetic {
     }
 
     private static double cosine(double[] left, double[] right, int length) {
-        double lengths =
-                Math.sqrt(innerProduct(left, left, length)) * Math.sqrt(innerProduct(right, right, length));
+        double lengths = Math.sqrt(innerProduct(left, left, length)) * Math.sqrt(innerProduct(right, right, length));
         // Rounding can take the cosine just past 1 or -1.
-        return lengths == 0
-                ? NO_DIRECTION
-                : 1 - Math.max(-1, Math.min(1, innerProduct(left, right, length) / lengths));
+        return lengths == 0 ? NO_DIRECTION : 1 - Math.max(-1, Math.min(1, innerProduct(left, right, length) / lengths));
     }
 }

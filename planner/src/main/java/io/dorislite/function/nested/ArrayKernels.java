@@ -1,6 +1,5 @@
 package io.dorislite.function.nested;
 
-import io.dorislite.type.TextBuffer;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.function.BoundScalar;
 import io.dorislite.function.Elements;
@@ -12,6 +11,7 @@ import io.dorislite.function.cast.KeyWriter;
 import io.dorislite.function.declare.Call;
 import io.dorislite.type.Bytes;
 import io.dorislite.type.DataType;
+import io.dorislite.type.TextBuffer;
 import io.dorislite.type.json.Json;
 import io.dorislite.type.json.JsonBuilder;
 import io.dorislite.type.value.ArrayValues;

@@ -1,8 +1,5 @@
 package io.dorislite.function.nested;
 
-import java.util.stream.IntStream;
-import java.util.function.LongFunction;
-import io.dorislite.type.TextBuffer;
 import static io.dorislite.function.VectorArrays.strings;
 import static io.dorislite.function.declare.Parameter.COMPARABLE;
 import static io.dorislite.function.declare.Parameter.COMPARABLE_ARRAY;
@@ -18,6 +15,7 @@ import io.dorislite.function.declare.Call;
 import io.dorislite.function.declare.Library;
 import io.dorislite.function.nested.ArrayKernels.Element;
 import io.dorislite.type.DataType;
+import io.dorislite.type.TextBuffer;
 import io.dorislite.type.json.Json;
 import io.dorislite.type.json.JsonBuilder;
 import io.dorislite.type.sketch.Summary;
@@ -30,8 +28,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiConsumer;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The aggregates that collect their input into an array. */
@@ -78,7 +77,8 @@ public final class CollectingAggregates {
                 : Long.MAX_VALUE;
     }
 
-    private static <C extends Collected<C>> BoundAggregate collect(Call call, boolean keepsNulls, LongFunction<C> empty) {
+    private static <C extends Collected<C>> BoundAggregate collect(
+            Call call, boolean keepsNulls, LongFunction<C> empty) {
         long limit = limit(call, 1);
         SummaryAccumulator.Feed<C> feed = (collections, groups, arguments, rows) -> {
             JsonBuilder scratch = new JsonBuilder();

@@ -66,6 +66,9 @@ final class ElementTable {
     }
 
     long bytes() {
-        return EMPTY_BYTES + values.bytes().length + (long) Integer.BYTES * starts.length + (long) Long.BYTES * slots.length;
+        return EMPTY_BYTES
+                + values.bytes().length
+                + (long) Integer.BYTES * starts.length
+                + (long) Long.BYTES * slots.length;
     }
 }

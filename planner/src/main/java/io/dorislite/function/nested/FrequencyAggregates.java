@@ -25,7 +25,6 @@ import io.dorislite.vector.FlatVector;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -119,7 +118,12 @@ public final class FrequencyAggregates {
     /** Binds an aggregate that picks one of a group's values, or gives NULL if it has none. */
     private static BoundAggregate choosing(Call call, Function<ValueCounts, Element> choice) {
         DataType type = call.type(0);
-        return counting(call, type, false, (counts, out, row) -> out.set(row, counts.isEmpty() ? null : choice.apply(counts).payload(type)));
+        return counting(
+                call,
+                type,
+                false,
+                (counts, out, row) -> out.set(
+                        row, counts.isEmpty() ? null : choice.apply(counts).payload(type)));
     }
 
     /** Binds an aggregate over the counts of the first argument's values that are not NULL. */
@@ -142,8 +146,9 @@ public final class FrequencyAggregates {
     private static BoundAggregate commonest(Call call, boolean isWeighted) {
         long limit = CollectingAggregates.limit(call, isWeighted ? 2 : 1);
         return counting(call, DataType.array(call.type(0)), isWeighted, (counts, out, row) -> {
-            List<Element> values =
-                    counts.commonest(limit, true).stream().map(Map.Entry::getKey).toList();
+            List<Element> values = counts.commonest(limit, true).stream()
+                    .map(Map.Entry::getKey)
+                    .toList();
             if (isWeighted && values.isEmpty()) {
                 out.setNull(row);
             } else {

@@ -39,7 +39,10 @@ final class ValueCounts implements Summary<ValueCounts> {
 
     /** Returns the values in ascending order, so NULL comes first if it was counted. */
     List<Map.Entry<Element, Long>> ascending() {
-        return IntStream.range(0, values.size()).mapToObj(this::entry).sorted(Map.Entry.comparingByKey()).toList();
+        return IntStream.range(0, values.size())
+                .mapToObj(this::entry)
+                .sorted(Map.Entry.comparingByKey())
+                .toList();
     }
 
     /** Returns the most frequent values. Of equally frequent ones, either the greater or the lesser comes first. */

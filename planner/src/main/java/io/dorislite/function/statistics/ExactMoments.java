@@ -109,7 +109,8 @@ final class ExactMoments implements Moments<ExactMoments> {
             greatest = Math.max(greatest, groups[row]);
             bits |= Math.abs(xs[row]) | Math.abs(ys[row]);
         }
-        int sumBits = 2 * (Long.SIZE - Long.numberOfLeadingZeros(bits)) + Integer.SIZE - Integer.numberOfLeadingZeros(rows);
+        int sumBits =
+                2 * (Long.SIZE - Long.numberOfLeadingZeros(bits)) + Integer.SIZE - Integer.numberOfLeadingZeros(rows);
         return sumBits < Long.SIZE ? greatest + 1 : Integer.MAX_VALUE;
     }
 
