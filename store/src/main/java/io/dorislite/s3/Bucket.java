@@ -11,10 +11,12 @@ import java.io.OutputStream;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A client for one S3 bucket. Every failure is a coded error that names the object. Thread-safe. */
@@ -37,10 +39,27 @@ public final class Bucket {
     }
 
     private final RequestSender sender;
+    private final int connections;
 
     /** If {@code keys} is null, requests are not signed. */
-    public Bucket(S3Endpoint endpoint, String name, @Nullable Credentials keys) {
-        sender = new RequestSender(endpoint, name, keys);
+    public Bucket(S3Endpoint endpoint, String name, @Nullable CredentialsProvider keys) {
+        sender = new RequestSender(endpoint, name, keys == null ? () -> null : keys);
+        connections = endpoint.connections();
+    }
+
+    /** Returns the prefix of the keys in a folder: empty, or ending with its only trailing slash. A path with . or .. has none. */
+    public static Optional<String> folderKey(String path) {
+        List<String> folders = Arrays.stream(path.split("/", -1))
+                .filter(folder -> !folder.isEmpty())
+                .toList();
+        return folders.contains(".") || folders.contains("..")
+                ? Optional.empty()
+                : Optional.of(folders.stream().map(folder -> folder + "/").collect(Collectors.joining()));
+    }
+
+    /** How many requests may run at once. */
+    public int connections() {
+        return connections;
     }
 
     public String describe(String key) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An S3 access key, secret key and optional session token. No message from this package contains them. */
 public record Credentials(
-        String access, String secret, @Nullable String token) {
+        String access, String secret, @Nullable String token) implements CredentialsProvider {
     /** Other characters are not valid in a header, and the JDK's error message would quote the value. */
     private static final Pattern PRINTABLE = Pattern.compile("[!-~]+");
 
@@ -18,6 +18,11 @@ public record Credentials(
             throw ErrorCode.INVALID_ARGUMENT.exception(
                     "An S3 key or token is empty, or has a space or a character outside ASCII");
         }
+    }
+
+    @Override
+    public Credentials current() {
+        return this;
     }
 
     /** Masks the credentials in a server's message, which may quote the request. */

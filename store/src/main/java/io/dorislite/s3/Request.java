@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One operation on a bucket, which may be attempted many times. */
 final class Request {
@@ -26,6 +27,10 @@ final class Request {
     byte[] body = new byte[0];
     int mostBytes = DOCUMENT_BYTES;
     Predicate<Response> isWhole = response -> true;
+
+    /** The credentials of the latest attempt, which a message about its reply must mask. */
+    @Nullable
+    Credentials signedWith;
 
     Request(HttpMethod method, String key) {
         this.method = method;

@@ -45,15 +45,15 @@ final class RequestSender {
     private final S3Endpoint endpoint;
     private final String bucket;
     private final String bucketUrl;
-    private final @Nullable Credentials keys;
+    private final CredentialsProvider provider;
     final AtomicLong requests = new AtomicLong();
     final AtomicLong bytesReceived = new AtomicLong();
 
-    RequestSender(S3Endpoint endpoint, String bucket, @Nullable Credentials keys) {
+    RequestSender(S3Endpoint endpoint, String bucket, CredentialsProvider provider) {
         this.endpoint = endpoint;
         this.bucket = bucket;
         this.bucketUrl = endpoint.urlOf(bucket);
-        this.keys = keys;
+        this.provider = provider;
     }
 
     /** Returns a successful response, or one whose status is among those that the caller handles. */
@@ -64,17 +64,19 @@ final class RequestSender {
         for (int attempts = 1; ; attempts++) {
             cancellation.check();
             String problem;
+            Credentials keys = provider.current();
+            request.signedWith = keys;
             try {
                 requests.incrementAndGet();
                 Response response = HttpAttempt.run(
-                        client, signed(request), request.mostBytes, endpoint.silenceTimeout(), cancellation);
+                        client, signed(request, keys), request.mostBytes, endpoint.silenceTimeout(), cancellation);
                 bytesReceived.addAndGet(response.body().length);
                 if (response.isSuccess()
                         ? request.isWhole.test(response)
                         : List.of(understood).contains(response.status())) {
                     return response;
                 }
-                problem = describe(response);
+                problem = describe(response, keys != null);
                 if (!response.isSuccess()
                         && !TRANSIENT_STATUSES.contains(response.status())
                         && !TRANSIENT_CODES.contains(response.errorField("Code"))) {
@@ -132,7 +134,7 @@ final class RequestSender {
         }
     }
 
-    private HttpRequest signed(Request request) {
+    private HttpRequest signed(Request request, @Nullable Credentials keys) {
         URI url = URI.create(request.url(bucketUrl));
         HttpRequest.Builder builder = HttpRequest.newBuilder(url)
                 .method(request.method.name(), HttpRequest.BodyPublishers.ofByteArray(request.body));
@@ -143,7 +145,7 @@ final class RequestSender {
         return builder.build();
     }
 
-    private String describe(Response response) {
+    private String describe(Response response, boolean wasSigned) {
         String code = response.errorField("Code");
         if (response.isSuccess() && code.isEmpty()) {
             return "its reply is not what was asked for";
@@ -152,7 +154,7 @@ final class RequestSender {
         return ("status " + response.status() + " " + code + " " + response.errorField("Message")).strip()
                 + (region.isEmpty() || region.equals(endpoint.region()) ? "" : "; the bucket is in region " + region)
                 + (response.status() == 403
-                        ? (keys == null ? "; no keys were given" : "; check the keys and what they may do")
+                        ? (wasSigned ? "; check the keys and what they may do" : "; no keys were given")
                         : "");
     }
 
@@ -171,7 +173,7 @@ final class RequestSender {
             case DELETE -> "delete";
             default -> "write";
         };
-        String scrubbed = keys == null ? problem : keys.scrub(problem);
+        String scrubbed = request.signedWith == null ? problem : request.signedWith.scrub(problem);
         return "Cannot " + verb + " " + describe(request.query.getOrDefault("prefix", request.key)) + " at "
                 + endpoint.address() + ": " + scrubbed.substring(0, Math.min(scrubbed.length(), MOST_QUOTED_CHARS));
     }

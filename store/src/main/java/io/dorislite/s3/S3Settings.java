@@ -15,8 +15,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The S3 properties of a statement or resource, with defaults from the {@code AWS_*} environment variables. No other
- * source, such as a profile file or an instance role, is consulted.
+ * The S3 properties of a statement or resource, with defaults from the {@code AWS_*} environment variables.
+ * Credentials that neither gives come from the {@link StandardChain}.
  */
 public final class S3Settings {
     public static final String ENDPOINT = "s3.endpoint";
@@ -98,6 +98,11 @@ public final class S3Settings {
 
     public static boolean concernsConnection(String property) {
         return CONNECTION.contains(ALIASES.getOrDefault(property, property));
+    }
+
+    /** Returns whether a JDBC URL may give the property, for the bucket of a publication. */
+    public static boolean isUrlOption(String property) {
+        return CONNECTION.contains(property) && (property.startsWith("s3.") || property.equals(PATH_STYLE));
     }
 
     /** Returns whether a property chooses the endpoint. The "uri" of {@code s3()} does if it is an HTTP URL. */
@@ -194,7 +199,7 @@ public final class S3Settings {
      * @param remote whether the properties come from a remote client, who may not direct the environment's credentials
      *     to an endpoint of its choice
      */
-    public @Nullable Credentials keys(boolean remote) {
+    public @Nullable CredentialsProvider keys(boolean remote) {
         Credentials keys = ownKeys();
         if (keys != null) {
             return keys;
@@ -209,14 +214,18 @@ public final class S3Settings {
                 variable("AWS_SECRET_ACCESS_KEY"),
                 variable("AWS_SESSION_TOKEN"),
                 "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY");
-        if (keys == null
-                && !given.containsKey(ENDPOINT)
-                && variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL") == null) {
-            throw ErrorCode.INVALID_ARGUMENT.exception(
-                    "S3 needs keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give \"" + ACCESS_KEY
-                            + "\" and \"" + SECRET_KEY + "\". For a public bucket, give \"" + ENDPOINT + "\" alone");
+        if (keys != null) {
+            return keys;
         }
-        return keys;
+        if (given.containsKey(ENDPOINT) || variable("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL") != null) {
+            return StandardChain.find().map(StandardChain::orUnsigned).orElse(null);
+        }
+        return StandardChain.find()
+                .orElseThrow(() -> ErrorCode.INVALID_ARGUMENT.exception(
+                        "S3 needs keys: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, give \"" + ACCESS_KEY
+                                + "\" and \"" + SECRET_KEY
+                                + "\", or put the AWS SDK on the class path for profiles and roles. For a public bucket, give \""
+                                + ENDPOINT + "\" alone"));
     }
 
     private static @Nullable Credentials keys(

@@ -11,11 +11,9 @@ import io.dorislite.s3.S3Endpoint;
 import io.dorislite.s3.S3Settings;
 import io.dorislite.segment.SegmentSource;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A resource with a client for its bucket. Object names are relative to the resource's root folder. */
@@ -23,14 +21,9 @@ record ResourceConnection(Resource resource, Bucket bucket, String root, int con
     /** If {@code own} is null, the connection uses the credentials in the environment. */
     static ResourceConnection of(Resource resource, @Nullable Credentials own) {
         S3Settings settings = new S3Settings(resource.properties(), System.getenv());
-        String path = resource.properties().getOrDefault(S3Settings.ROOT_PATH, "");
-        List<String> folders = Arrays.stream(path.split("/", -1))
-                .filter(folder -> !folder.isEmpty())
-                .toList();
-        if (folders.contains(".") || folders.contains("..")) {
-            throw ErrorCode.INVALID_ARGUMENT.exception(
-                    "Property \"" + S3Settings.ROOT_PATH + "\" cannot have . or .. in it");
-        }
+        String root = Bucket.folderKey(resource.properties().getOrDefault(S3Settings.ROOT_PATH, ""))
+                .orElseThrow(() -> ErrorCode.INVALID_ARGUMENT.exception(
+                        "Property \"" + S3Settings.ROOT_PATH + "\" cannot have . or .. in it"));
         S3Endpoint endpoint = settings.endpoint();
         return new ResourceConnection(
                 resource,
@@ -38,7 +31,7 @@ record ResourceConnection(Resource resource, Bucket bucket, String root, int con
                         endpoint,
                         resource.properties().getOrDefault(S3Settings.BUCKET, ""),
                         own != null ? own : settings.keys(false)),
-                folders.stream().map(folder -> folder + "/").collect(Collectors.joining()),
+                root,
                 endpoint.connections());
     }
 

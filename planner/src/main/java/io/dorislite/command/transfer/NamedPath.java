@@ -11,7 +11,7 @@ import io.dorislite.file.io.InputFile;
 import io.dorislite.file.io.OutputFolder;
 import io.dorislite.file.io.S3Path;
 import io.dorislite.s3.Bucket;
-import io.dorislite.s3.Credentials;
+import io.dorislite.s3.CredentialsProvider;
 import io.dorislite.s3.S3Settings;
 import java.io.IOException;
 import java.net.URI;
@@ -96,7 +96,7 @@ final class NamedPath {
         String[] bucketAndKey = path.substring(S3Path.SCHEME.length()).split("/", 2);
         String resourceName = given.get(RESOURCE);
         S3Settings settings;
-        Credentials keys;
+        CredentialsProvider keys;
         if (resourceName == null) {
             settings = new S3Settings(given, System.getenv());
             keys = settings.keys(context.files().isRemote());

@@ -20,6 +20,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ServerSocketFactory;
+import javax.net.ssl.SSLServerSocket;
 
 /** Passes HTTP requests on to a server on loopback, one a connection. It records them, and fails those that it is told to. */
 public final class Proxy implements AutoCloseable {
@@ -61,13 +63,15 @@ public final class Proxy implements AutoCloseable {
     }
 
     private final int serverPort;
-    private final ServerSocket listener = new ServerSocket(0, 128, InetAddress.getLoopbackAddress());
+    private final ServerSocket listener;
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
     private final List<Request> requests = new CopyOnWriteArrayList<>();
     private final AtomicLong replyBytes = new AtomicLong();
     private volatile Function<Request, Fault> faults = request -> Fault.NONE;
 
-    Proxy(int serverPort) throws IOException {
+    /** With a factory of TLS sockets, the proxy speaks HTTPS to its clients. */
+    Proxy(int serverPort, ServerSocketFactory sockets) throws IOException {
+        listener = sockets.createServerSocket(0, 128, InetAddress.getLoopbackAddress());
         this.serverPort = serverPort;
         start(this::accept);
     }
@@ -79,7 +83,7 @@ public final class Proxy implements AutoCloseable {
     }
 
     public String endpoint() {
-        return "http://127.0.0.1:" + listener.getLocalPort();
+        return (listener instanceof SSLServerSocket ? "https" : "http") + "://127.0.0.1:" + listener.getLocalPort();
     }
 
     /** The plan is asked about each request as it arrives, on that request's thread. */

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ServerSocketFactory;
 
 /** A new folder in the server that {@code .ci/with-s3} started, reached through a proxy of its own. */
 public final class TestStore implements AutoCloseable {
@@ -31,6 +32,11 @@ public final class TestStore implements AutoCloseable {
     private final String root = "test-" + UUID.randomUUID();
 
     public TestStore() throws IOException {
+        this(ServerSocketFactory.getDefault());
+    }
+
+    /** {@code sockets} makes the socket on which the proxy listens. */
+    public TestStore(ServerSocketFactory sockets) throws IOException {
         String address = Objects.requireNonNullElse(System.getenv(VARIABLE), "");
         Matcher server = LOOPBACK.matcher(address);
         if (!server.matches()) {
@@ -42,7 +48,7 @@ public final class TestStore implements AutoCloseable {
         bucket = new Bucket(direct, BUCKET, new Credentials(ACCESS_KEY, SECRET_KEY, null));
         // The server makes the bucket at its first write, which also waits until it has a volume.
         bucket.write("ready", new byte[] {1}, new Cancellation());
-        proxy = new Proxy(Integer.parseInt(server.group(1)));
+        proxy = new Proxy(Integer.parseInt(server.group(1)), sockets);
     }
 
     public Proxy proxy() {
@@ -61,6 +67,11 @@ public final class TestStore implements AutoCloseable {
     public String connection() {
         return "'s3.endpoint' = '%s', 's3.access_key' = '%s', 's3.secret_key' = '%s'"
                 .formatted(proxy.endpoint(), ACCESS_KEY, SECRET_KEY);
+    }
+
+    /** The options of a URL that reach the store, each after a semicolon. */
+    public String options() {
+        return ";s3.endpoint=%s;s3.access_key=%s;s3.secret_key=%s".formatted(proxy.endpoint(), ACCESS_KEY, SECRET_KEY);
     }
 
     /** The properties of a resource in the folder, but for its keys. */
