@@ -36,6 +36,7 @@ class ArchitectureTest {
             "commit",
             "compaction",
             "tier",
+            "publish",
             "database");
     private static final List<String> PLANNER = List.of(
             "sql",

@@ -20,7 +20,7 @@ final class DorisLiteDatabaseMetaData extends AvaticaDatabaseMetaData {
     @Override
     public boolean usesLocalFiles() throws SQLException {
         DatabaseUrl url = DatabaseUrl.parse(getURL(), new Properties());
-        return !url.isServer() && url.memoryName() == null;
+        return url.isDirectory();
     }
 
     @Override

@@ -76,6 +76,12 @@ public final class DorisLiteDriver extends UnregisteredDriver {
                     "catalog_trash_expire_second",
                     "How long dropped data can be recovered; by default 86400"));
             known.add(option(options, "auto_views", "true creates and drops materialized views in the background"));
+            known.add(option(
+                    options,
+                    "publish",
+                    "A folder or s3:// path to which commits are copied, for replicas and restores"));
+            known.add(option(
+                    options, "publish_retention_seconds", "How long earlier states stay published; by default 86400"));
             known.add(option(options, "jmx", "true registers an MBean with the database's metrics"));
             known.add(option(options, "query_timeout", "The seconds after which a query fails"));
             known.add(option(options, "insert_timeout", "The seconds after which a write fails"));

@@ -15,11 +15,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a JDBC URL names: a directory, {@code mem:NAME} or a server, then {@code ;key=value}s. */
+/** What a JDBC URL names: a directory, {@code mem:NAME}, {@code replica:LOCATION} or a server, then {@code ;key=value}s. */
 public record DatabaseUrl(String target, Map<String, String> options) {
     public static final String PREFIX = "jdbc:doris-lite:";
 
     private static final String MEMORY = "mem:";
+    private static final String REPLICA = "replica:";
 
     /**
      * Prefixes from other drivers' URLs, such as {@code file:} or {@code tcp:}. A single letter is a Windows drive, and is
@@ -68,6 +69,15 @@ public record DatabaseUrl(String target, Map<String, String> options) {
         return target.startsWith(MEMORY) ? target.substring(MEMORY.length()) : null;
     }
 
+    /** The location after {@code replica:}, or null if the database is no replica. */
+    public @Nullable String replicaLocation() {
+        return target.startsWith(REPLICA) ? target.substring(REPLICA.length()) : null;
+    }
+
+    public boolean isDirectory() {
+        return !isServer() && memoryName() == null && replicaLocation() == null;
+    }
+
     public Map<String, String> optionsBut(String... names) {
         Map<String, String> rest = new HashMap<>(options);
         rest.keySet().removeAll(Set.of(names));
@@ -103,15 +113,15 @@ public record DatabaseUrl(String target, Map<String, String> options) {
         };
     }
 
-    /** The URL with its password options removed, for metadata and messages. */
+    /** The URL with its passwords and keys removed, for metadata and messages. */
     public static String withoutPasswords(String url) {
-        return url.replaceAll("(?i);\\s*\\w*password\\s*=[^;]*", "");
+        return url.replaceAll("(?i);\\s*(\\w*password|s3\\.\\w+_(key|token))\\s*=[^;]*", "");
     }
 
     public Path directory() {
         if (target.isBlank() || FOREIGN_START.matcher(target).lookingAt()) {
             throw ErrorCode.CANNOT_OPEN.exception("The URL must be " + PREFIX + "DIRECTORY, " + PREFIX + MEMORY
-                    + "NAME or " + PREFIX + "http://HOST:PORT");
+                    + "NAME, " + PREFIX + REPLICA + "LOCATION or " + PREFIX + "http://HOST:PORT");
         }
         try {
             return target.startsWith("~/")

@@ -1,5 +1,7 @@
 package io.dorislite.remote;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dorislite.client.RemoteLink;
 import io.dorislite.client.ServerAddress;
 import io.dorislite.engine.Session;
@@ -9,6 +11,7 @@ import io.dorislite.meta.DatabaseUrl;
 import io.dorislite.meta.Link;
 import io.dorislite.meta.SessionLink;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** Opens what a URL names: a database in this JVM, a server, or a directory that another process shares. */
@@ -26,7 +29,7 @@ public final class Links {
         if (url.isServer()) {
             return new RemoteLink(ServerAddress.of(url), url.optionsBut(ServerAddress.OPTIONS.toArray(String[]::new)));
         }
-        if (url.memoryName() != null || !url.flag(SHARE)) {
+        if (!url.isDirectory() || !url.flag(SHARE)) {
             return new SessionLink(openSession(url));
         }
         return awaitLock(
@@ -47,8 +50,7 @@ public final class Links {
 
     /** Opens an embedded session. An embedded database has no users, so a user and password are ignored. */
     static Session openSession(DatabaseUrl url) {
-        String name = url.memoryName();
-        if (name == null) {
+        if (url.isDirectory()) {
             return awaitLock(
                     url.duration(LOCK_WAIT, Duration.ZERO),
                     "and only one can hold it. Add ;share=true to the URL in both to connect through the holder, or ;lock_wait=30s to wait for it",
@@ -57,7 +59,11 @@ public final class Links {
         if (url.flag(SHARE) || url.options().containsKey(LOCK_WAIT)) {
             throw ErrorCode.CANNOT_OPEN.exception("The options share and lock_wait need a directory");
         }
-        return Session.openInMemory(name, url.optionsBut("user", "password", SHARE));
+        Map<String, String> options = url.optionsBut("user", "password", SHARE);
+        String location = url.replicaLocation();
+        return location != null
+                ? Session.openReplica(location, options)
+                : Session.openInMemory(requireNonNull(url.memoryName()), options);
     }
 
     private static Session openDirectory(DatabaseUrl url) {

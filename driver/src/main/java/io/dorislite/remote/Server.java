@@ -76,6 +76,9 @@ public final class Server implements AutoCloseable {
                 settings.requestBytes, settings.connections, settings.idle, settings.statement, settings.loadBytes);
         password = settings.password == null ? RandomTokens.create() : settings.password;
         Path folder = settings.realFolder(database);
+        Builder.require(
+                folder == null || !ownSession.publicationOverlaps(folder),
+                "The folder for files must neither hold what is published nor lie inside it");
         Map<String, Logins.Account> accounts = new HashMap<>();
         accounts.put(
                 ADMIN,
@@ -136,11 +139,14 @@ public final class Server implements AutoCloseable {
         Map<String, String> options =
                 new HashMap<>(Map.of("time_zone", ownSession.zone().getId()));
         options.putAll(ownSession.limits());
+        if (database.replicaLocation() != null) {
+            options.putAll(database.options()); // Which replica this is also depends on how its store is reached.
+        }
         options.putAll(clientOptions);
         return Links.openSession(new DatabaseUrl(database.target(), options));
     }
 
-    /** Begins to set up a server of a directory or of {@code mem:NAME}, followed by any options of an embedded URL. */
+    /** Begins to set up a server of a directory, of {@code mem:NAME} or of {@code replica:LOCATION}, followed by any options of an embedded URL. */
     public static Builder of(String database) {
         return new Builder(() -> DatabaseUrl.parse(
                 database.startsWith(DatabaseUrl.PREFIX) ? database : DatabaseUrl.PREFIX + database, new Properties()));
@@ -369,7 +375,9 @@ public final class Server implements AutoCloseable {
         }
 
         private void check(DatabaseUrl url) {
-            require(!url.isServer() && !"".equals(url.memoryName()), "A server needs a directory or mem:NAME");
+            require(
+                    !url.isServer() && !"".equals(url.memoryName()),
+                    "A server needs a directory or mem:NAME, or replica:LOCATION");
             require(!url.flag("share"), "A server does not take share=true; connect to it by its URL");
             require(!"".equals(password) && !"".equals(readerPassword), "A password must not be empty");
             require(
@@ -403,7 +411,7 @@ public final class Server implements AutoCloseable {
                 return null;
             }
             Path real = folder.toRealPath();
-            if (url.memoryName() == null) {
+            if (url.isDirectory()) {
                 Path directory = url.directory().toRealPath();
                 require(
                         !directory.startsWith(real) && !real.startsWith(directory),

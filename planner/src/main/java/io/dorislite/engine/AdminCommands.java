@@ -32,9 +32,18 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Runs ADMIN CHECK TABLE and ADMIN COMPACT TABLE. */
+/** Runs ADMIN CHECK TABLE, ADMIN COMPACT TABLE and ADMIN PUBLISH. */
 final class AdminCommands {
     private AdminCommands() {}
+
+    static Result.Count publish(StatementContext context) {
+        context.database()
+                .publisher()
+                .orElseThrow(() -> ErrorCode.INVALID_STATEMENT.exception(
+                        "The database does not publish; open it with the option publish=LOCATION"))
+                .publishNow(context.cancellation());
+        return Result.DONE;
+    }
 
     static Result.Count compact(StatementContext context, TableName name) {
         Database database = context.database();
@@ -49,6 +58,9 @@ final class AdminCommands {
             context.warn("The prepared Stream Loads " + waiting + " hold rows for `" + name
                     + "`; to erase those, commit or abort the loads and compact again");
         }
+        database.publisher()
+                .ifPresent(publisher -> context.warn("What has been published keeps the earlier rows of `" + name
+                        + "` for at least " + publisher.retention().toSeconds() + " more seconds"));
         Set<Long> ids = new HashSet<>();
         Catalog catalog = database.catalog();
         addWithViews(catalog.table(tableId), catalog, ids);

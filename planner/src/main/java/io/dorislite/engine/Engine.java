@@ -41,6 +41,7 @@ import io.dorislite.vector.Batch;
 import io.dorislite.view.Views;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
@@ -55,13 +56,19 @@ import org.jspecify.annotations.Nullable;
 
 /** An open database with its planner, views and threads. All of this JVM's sessions on the database share one engine. */
 final class Engine implements EngineServices {
-    /** The open engines, by canonical path, disk, source of segments or in-memory name. This map's monitor also guards {@link #references}. */
+    /** The open engines, by canonical path, disk, source of segments, followed publication or in-memory name. This map's monitor also guards {@link #references}. */
     private static final Map<Object, Engine> OPEN = new HashMap<>();
+
+    private static final Duration DEFAULT_RETENTION = Duration.ofDays(1);
 
     private final Object key;
     private final boolean outlivesSessions;
     private final Database database;
     private final DatabaseOptions storage;
+
+    /** Where the database is published, or what it is a replica of. */
+    private final @Nullable PublicationAddress publication;
+
     private final int threads;
     private final WorkerPool workers;
     private final QueryPlanner planner;
@@ -103,14 +110,9 @@ final class Engine implements EngineServices {
                 options.threads(), Runtime.getRuntime().availableProcessors());
         this.workers = new WorkerPool(threads);
         this.storage = options.storage(!(key instanceof Path || key instanceof Disk), workers);
-        ViewMaintenance maintenance = new LateMaintenance();
-        this.database = key instanceof Path directory
-                ? Database.open(directory, storage, AggregateMerger::new, maintenance)
-                : key instanceof Disk disk
-                        ? Database.open(disk, storage, AggregateMerger::new, maintenance)
-                        : key instanceof SegmentSource source
-                                ? Database.ofSnapshots(source, storage, AggregateMerger::new, maintenance)
-                                : Database.inMemory(storage, AggregateMerger::new, maintenance);
+        this.publication = key instanceof PublicationAddress followed ? followed : options.publish();
+        this.database = open(key, storage, new LateMaintenance());
+        startPublishing(options);
         this.leases = new Leases(database);
         this.planner = new QueryPlanner(database.mergers());
         this.clock = storage.clock();
@@ -130,6 +132,32 @@ final class Engine implements EngineServices {
         maintained = !database.waitsForWriter();
         if (maintained) {
             startViews();
+        }
+    }
+
+    private static Database open(Object key, DatabaseOptions options, ViewMaintenance maintenance) {
+        if (key instanceof Path directory) {
+            return Database.open(directory, options, AggregateMerger::new, maintenance);
+        } else if (key instanceof Disk disk) {
+            return Database.open(disk, options, AggregateMerger::new, maintenance);
+        } else if (key instanceof SegmentSource source) {
+            return Database.ofSnapshots(source, options, AggregateMerger::new, maintenance);
+        } else if (key instanceof PublicationAddress followed) {
+            return Database.replicaOf(followed.open(), options, AggregateMerger::new, maintenance);
+        }
+        return Database.inMemory(options, AggregateMerger::new, maintenance);
+    }
+
+    private void startPublishing(UrlOptions options) {
+        PublicationAddress address = options.publish();
+        if (address != null) {
+            try {
+                database.publishTo(address.open(), Objects.requireNonNullElse(options.retention(), DEFAULT_RETENTION));
+            } catch (RuntimeException | Error e) {
+                workers.close();
+                database.close();
+                throw e;
+            }
         }
     }
 
@@ -197,13 +225,30 @@ final class Engine implements EngineServices {
         return acquireByKey(source, options);
     }
 
+    static Engine acquireReplica(String location, UrlOptions options) {
+        if (options.publish() != null) {
+            throw ErrorCode.CANNOT_OPEN.exception("A replica cannot publish");
+        }
+        return acquireByKey(PublicationAddress.of(location, options.s3()), options);
+    }
+
     static Engine acquireInMemory(String name, UrlOptions options) {
         return acquireByKey(name.isEmpty() ? new Object() : name, options);
     }
 
     private static Engine acquireByKey(Object key, UrlOptions options) {
+        PublicationAddress publish = options.publish();
+        options.requireUsed(key instanceof PublicationAddress followed ? followed : publish);
+        if (publish != null && key instanceof Path directory && publish.overlaps(directory)) {
+            throw ErrorCode.CANNOT_OPEN.exception(
+                    "The folder to publish to must neither hold the database nor lie inside it");
+        }
         synchronized (OPEN) {
             Engine engine = OPEN.computeIfAbsent(key, absent -> new Engine(key, options));
+            if (publish != null && !engine.publishesAs(options)) {
+                throw ErrorCode.CANNOT_OPEN.exception(
+                        "The database is already open, and does not publish with these options; close its connections, or run SHUTDOWN");
+            }
             if (Boolean.FALSE.equals(options.tiering())
                     && engine.database.tiering().acts()) {
                 throw ErrorCode.CANNOT_OPEN.exception(
@@ -216,6 +261,19 @@ final class Engine implements EngineServices {
             engine.references++;
             return engine;
         }
+    }
+
+    private boolean publishesAs(UrlOptions options) {
+        return Objects.equals(publication, options.publish())
+                && database.publisher()
+                        .filter(publisher -> options.retention() == null
+                                || publisher.retention().equals(options.retention()))
+                        .isPresent();
+    }
+
+    /** Whether the database publishes to, or follows, a local folder that overlaps this one. */
+    boolean publicationOverlaps(Path folder) {
+        return publication != null && publication.overlaps(folder);
     }
 
     void release() {

@@ -152,6 +152,17 @@ public final class Session implements AutoCloseable {
         runLocked(() -> engine.database().load(List.of(snapshot)));
     }
 
+    /** Opens or joins a replica of the database that is published in a folder, or at an {@code s3://} path. */
+    public static Session openReplica(String location, Map<String, String> options) {
+        UrlOptions checked = UrlOptions.of(options);
+        return ErrorBoundary.coded(() -> new Session(Engine.acquireReplica(location, checked), checked));
+    }
+
+    /** Whether the database publishes to, or follows, a folder that is this one, lies inside it or holds it. */
+    public boolean publicationOverlaps(Path folder) {
+        return engine.publicationOverlaps(folder);
+    }
+
     /** Opens or joins an in-memory database. A named one lives until SHUTDOWN; an unnamed one ends with this session. */
     public static Session openInMemory(String name, Map<String, String> options) {
         UrlOptions checked = UrlOptions.of(options);
@@ -337,7 +348,10 @@ public final class Session implements AutoCloseable {
 
     void checkWritable() {
         if (readOnly()) {
-            throw ErrorCode.READ_ONLY.exception("The connection is read-only");
+            throw ErrorCode.READ_ONLY.exception(
+                    engine.database().replica().isPresent()
+                            ? "A replica is read-only; write to the database that publishes"
+                            : "The connection is read-only");
         }
     }
 

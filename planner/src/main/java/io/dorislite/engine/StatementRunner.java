@@ -240,6 +240,9 @@ final class StatementRunner {
         if (statement instanceof Statement.CompactTable compact) {
             return AdminCommands.compact(context, compact.table());
         }
+        if (statement instanceof Statement.Publish) {
+            return AdminCommands.publish(context);
+        }
         if (statement instanceof Statement.TuneViews) {
             transactions.commit(cancellation);
             return new Result.Count(engine.tuner().tune(context.environment(), cancellation), null);
@@ -317,7 +320,8 @@ final class StatementRunner {
                 }
                 case COMMIT -> transactions.commit(cancellation);
                 case ROLLBACK -> transactions.rollback();
-                case SYNC -> {}
+                case NOTHING -> {}
+                case SYNC -> engine.database().replica().ifPresent(replica -> replica.catchUp(cancellation));
                 case SHUTDOWN -> {
                     session.checkWritable();
                     if (session.isRemote()) {

@@ -7,6 +7,7 @@ import io.dorislite.commit.Recycler;
 import io.dorislite.database.DatabaseOptions;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.error.NameSuggestion;
+import io.dorislite.s3.S3Settings;
 import io.dorislite.schedule.Workers;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,11 +34,16 @@ record UrlOptions(
         @Nullable Instant clock,
         @Nullable Boolean autoViews,
         @Nullable Boolean jmx,
+        @Nullable PublicationAddress publish,
+        @Nullable Duration retention,
+        Map<String, String> s3,
         Map<String, String> limits,
         ZoneId zone,
         boolean readOnly) {
 
     private static final String RECYCLE_TIME = "catalog_trash_expire_second";
+
+    private static final String RETENTION = "publish_retention_seconds";
 
     /** An in-memory database's recycle bin may use at most the memory limit divided by this. */
     private static final int RECYCLE_BIN_DIVISOR = 4;
@@ -51,6 +58,8 @@ record UrlOptions(
             "clock",
             "auto_views",
             "jmx",
+            "publish",
+            RETENTION,
             "query_timeout",
             "insert_timeout",
             "exec_mem_limit",
@@ -75,6 +84,9 @@ record UrlOptions(
         Map<String, String> limits = new HashMap<>();
         Long cacheLimit = null;
         Duration recycleTime = null;
+        String publish = null;
+        Duration retention = null;
+        Map<String, String> s3 = new HashMap<>();
         for (Map.Entry<String, String> option : given.entrySet()) {
             String value = option.getValue().strip();
             switch (Names.fold(option.getKey())) {
@@ -88,13 +100,17 @@ record UrlOptions(
                 case "jmx" -> jmx = Settings.truth("jmx", value);
                 case "query_timeout", "insert_timeout", "exec_mem_limit", "slow_query_millis" ->
                     limits.put(Names.fold(option.getKey()), value);
+                case "publish" -> publish = value;
+                case RETENTION ->
+                    retention = Duration.ofSeconds(Settings.integer(RETENTION, value, 1, Integer.MAX_VALUE));
                 case "clock" -> clock = value;
                 case "time_zone" -> zone = Settings.zone(value);
                 case "read_only" -> readOnly = Settings.truth("read_only", value);
-                default ->
-                    throw ErrorCode.CANNOT_OPEN.exception("Unknown option `" + option.getKey() + "` (the options are "
-                            + String.join(", ", NAMES) + ")" + NameSuggestion.didYouMean(option.getKey(), NAMES));
+                default -> s3.put(s3Option(option.getKey()), value);
             }
+        }
+        if (retention != null && publish == null) {
+            throw ErrorCode.CANNOT_OPEN.exception("The option " + RETENTION + " needs the option publish");
         }
         Variables.initial(zone).withDefaults(limits); // A bad value is refused before the database is opened.
         return new UrlOptions(
@@ -106,9 +122,30 @@ record UrlOptions(
                 clock == null ? null : instant(clock, zone),
                 autoViews,
                 jmx,
+                publish == null ? null : PublicationAddress.of(publish, Map.copyOf(s3)),
+                retention,
+                Map.copyOf(s3),
                 Map.copyOf(limits),
                 zone,
                 readOnly);
+    }
+
+    /** Returns the name of an option that says how to reach a publication in S3. Any other name is unknown. */
+    private static String s3Option(String name) {
+        String folded = Names.fold(name);
+        if (!S3Settings.isUrlOption(folded)) {
+            throw ErrorCode.CANNOT_OPEN.exception("Unknown option `" + name + "` (the options are "
+                    + String.join(", ", NAMES) + ")" + NameSuggestion.didYouMean(name, NAMES));
+        }
+        return folded;
+    }
+
+    /** Throws if S3's options are given though nothing uses them, since statements and resources do not. */
+    void requireUsed(@Nullable PublicationAddress address) {
+        if (!s3.equals(address == null ? Map.of() : address.connection())) {
+            throw ErrorCode.CANNOT_OPEN.exception("The option " + Collections.min(s3.keySet())
+                    + " applies only to a URL that publishes to S3, or is a replica of what is there");
+        }
     }
 
     /** Parses a date with an optional time, which is read in {@code zone} unless it ends with an offset. */

@@ -32,6 +32,13 @@ public final class Backup {
 
     private Backup() {}
 
+    /** Returns what a backup holds: no temporary tables and no recycle bin, and resources that are only recorded. */
+    public static Catalog contents(Catalog catalog) {
+        return HiddenDatabases.without(HiddenDatabases::holdsTemporaryTables, catalog)
+                .with(catalog.storage().recordedOnly())
+                .with(RecycleBin.EMPTY);
+    }
+
     public static void write(Committer source, Disk target, Cancellation cancellation) {
         Sink files = (file, content) -> {
             try (Disk.Output output = target.write(file, 0)) {
@@ -55,9 +62,7 @@ public final class Backup {
     /** Writes the segments to {@code files}, and the manifest and its log to {@code target}. */
     private static Manifest write(Committer source, Sink files, Disk target, Cancellation cancellation) {
         try (Snapshot snapshot = source.snapshot()) {
-            Catalog copied = HiddenDatabases.without(HiddenDatabases::holdsTemporaryTables, snapshot.catalog())
-                    .with(snapshot.catalog().storage().recordedOnly())
-                    .with(RecycleBin.EMPTY);
+            Catalog copied = contents(snapshot.catalog());
             Map<Boolean, List<Segment>> byLargeness =
                     copied.segments().collect(Collectors.partitioningBy(segment -> segment.bytes() >= OWN_FILE_BYTES));
             Map<Long, SegmentLocation> locations = new HashMap<>();

@@ -20,6 +20,7 @@ import io.dorislite.log.NewSegments;
 import io.dorislite.log.Snapshot;
 import io.dorislite.memory.MemoryBudget;
 import io.dorislite.schedule.Workers;
+import io.dorislite.segment.Segment;
 import io.dorislite.segment.SegmentLocation;
 import io.dorislite.table.Mergers;
 import io.dorislite.table.WriteResources;
@@ -271,8 +272,17 @@ public final class Committer {
         return fences.values().stream().anyMatch(ids -> ids.contains(rowset.id()));
     }
 
-    /** Merges adjacent rowsets of a snapshot, and commits the result unless they were dropped or fenced meanwhile. */
-    public void compact(Snapshot snapshot, WriteTarget tablet, List<Rowset> inputs, Cancellation cancellation) {
+    /**
+     * Merges adjacent rowsets of a snapshot, and commits the result unless they were dropped or fenced meanwhile.
+     *
+     * @param beforeCommit gets the new segment, with no lock held
+     */
+    public void compact(
+            Snapshot snapshot,
+            WriteTarget tablet,
+            List<Rowset> inputs,
+            Consumer<Segment> beforeCommit,
+            Cancellation cancellation) {
         TableDefinition definition = snapshot.catalog().table(tablet.tableId()).definition();
         try (NewSegments created = new NewSegments(commitLog, snapshot, false)) {
             List<Rowset> kept = tablet.indexId() == Index.TOMBSTONES
@@ -280,6 +290,7 @@ public final class Committer {
                     : inputs;
             RowsetMerge merge = RowsetMerge.run(
                     definition, definition.index(tablet.indexId()), kept, resources(created, cancellation));
+            merge.output().forEach(rowset -> beforeCommit.accept(rowset.segment()));
             long sequence;
             try (TableLocks.Held held = locks.acquire(Set.of(tablet.tableId()), cancellation)) {
                 Catalog head = head();

@@ -28,6 +28,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,8 @@ public final class Compactor {
 
     /** The inputs of merges that found a damaged file. Background compaction skips them and merges newer rowsets. */
     private final Set<Long> suspect = ConcurrentHashMap.newKeySet();
+
+    private volatile BiConsumer<Segment, Cancellation> beforeCommit = (segment, cancellation) -> {};
 
     /** Which rowsets to merge. Cold rowsets are kept apart from recent ones, or they would return to local disk. */
     private enum Scope {
@@ -138,11 +142,20 @@ public final class Compactor {
         return rowsets;
     }
 
+    /** The listener gets the output of each background merge before it is committed. No statement waits for it. */
+    public void beforeBackgroundCommit(BiConsumer<Segment, Cancellation> listener) {
+        beforeCommit = listener;
+    }
+
     private void mergeInBackground(WriteTarget tablet) {
         try {
             boolean merged = true;
             while (merged) {
-                merged = Reservation.withoutWaiting(() -> mergeOnce(tablet, Scope.RECENT, jobs.cancellation()));
+                merged = Reservation.withoutWaiting(() -> mergeOnce(
+                        tablet,
+                        Scope.RECENT,
+                        segment -> beforeCommit.accept(segment, jobs.cancellation()),
+                        jobs.cancellation()));
             }
         } catch (DatabaseException e) {
             if (e.code() != ErrorCode.CANCELLED) {
@@ -208,12 +221,16 @@ public final class Compactor {
     }
 
     private boolean mergeOnce(WriteTarget tablet, Scope scope, Cancellation cancellation) {
+        return mergeOnce(tablet, scope, segment -> {}, cancellation);
+    }
+
+    private boolean mergeOnce(WriteTarget tablet, Scope scope, Consumer<Segment> output, Cancellation cancellation) {
         Job job = claim(tablet, scope, cancellation);
         if (job == null) {
             return false;
         }
         try {
-            mergeWhatFits(job.snapshot, tablet, job.inputs, cancellation);
+            mergeWhatFits(job.snapshot, tablet, job.inputs, output, cancellation);
             return true;
         } catch (DatabaseException e) {
             if (e.code() == ErrorCode.DAMAGED_FILE) {
@@ -225,9 +242,14 @@ public final class Compactor {
         }
     }
 
-    private void mergeWhatFits(Snapshot snapshot, WriteTarget tablet, List<Rowset> inputs, Cancellation cancellation) {
+    private void mergeWhatFits(
+            Snapshot snapshot,
+            WriteTarget tablet,
+            List<Rowset> inputs,
+            Consumer<Segment> output,
+            Cancellation cancellation) {
         try {
-            committer.compact(snapshot, tablet, inputs, cancellation);
+            committer.compact(snapshot, tablet, inputs, output, cancellation);
         } catch (DatabaseException e) {
             TableDefinition table = snapshot.catalog().table(tablet.tableId()).definition();
             List<Rowset> fewer = e.code() != ErrorCode.MEMORY_EXHAUSTED
@@ -237,7 +259,7 @@ public final class Compactor {
             if (fewer.isEmpty()) {
                 throw e;
             }
-            mergeWhatFits(snapshot, tablet, fewer, cancellation);
+            mergeWhatFits(snapshot, tablet, fewer, output, cancellation);
         }
     }
 

@@ -24,6 +24,11 @@ import io.dorislite.io.SpillSpace;
 import io.dorislite.log.CatalogSnapshot;
 import io.dorislite.log.Snapshot;
 import io.dorislite.memory.MemoryBudget;
+import io.dorislite.publish.ObjectFolder;
+import io.dorislite.publish.Publication;
+import io.dorislite.publish.PublicationStatus;
+import io.dorislite.publish.Publisher;
+import io.dorislite.publish.Replica;
 import io.dorislite.schedule.Scheduler;
 import io.dorislite.segment.SegmentSource;
 import io.dorislite.table.Merger;
@@ -31,7 +36,10 @@ import io.dorislite.table.Mergers;
 import io.dorislite.tier.SourceCache;
 import io.dorislite.tier.Tiering;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -51,6 +59,9 @@ public final class Database implements AutoCloseable {
     private final Tiering tiering;
     private final PrivateFile catalogSecrets;
     private final @Nullable SourceCache sourceCache;
+    private final InstantSource clock;
+    private volatile @Nullable Publisher publisher;
+    private volatile @Nullable Replica replica;
 
     private Database(
             Disk disk,
@@ -61,6 +72,7 @@ public final class Database implements AutoCloseable {
             @Nullable SegmentSource source) {
         this.disk = disk;
         this.budget = budget;
+        clock = options.clock();
         mergers = new Mergers(sketchMergers);
         committer = new Committer(
                 disk, budget, mergers, maintenance, options.clock(), options.recycling(), options.workers());
@@ -143,6 +155,48 @@ public final class Database implements AutoCloseable {
                 mergers,
                 maintenance,
                 source);
+    }
+
+    /** Opens a read-only database that follows a publication. The database closes the folder. */
+    public static Database replicaOf(
+            ObjectFolder folder, DatabaseOptions options, Merger.Factory mergers, ViewMaintenance maintenance) {
+        Publication publication = new Publication(folder);
+        Database database = ofSnapshots(publication, options, mergers, maintenance);
+        try {
+            database.replica = new Replica(
+                    publication, database::load, database::purgeSourceCache, database.scheduler, database.clock);
+            return database;
+        } catch (RuntimeException | Error e) {
+            database.close();
+            throw e;
+        }
+    }
+
+    private void purgeSourceCache() {
+        if (sourceCache != null) {
+            sourceCache.keepOnly(catalog());
+        }
+    }
+
+    /** Starts to publish, until the database closes. See {@link Publisher#Publisher}. */
+    public void publishTo(ObjectFolder folder, Duration retention) {
+        Path directory = disk instanceof LocalDisk files ? files.directory() : null;
+        Publisher started = new Publisher(committer, scheduler, directory, folder, retention, clock);
+        compactor.beforeBackgroundCommit(started::uploadEarly);
+        publisher = started;
+    }
+
+    public Optional<Publisher> publisher() {
+        return Optional.ofNullable(publisher);
+    }
+
+    public Optional<Replica> replica() {
+        return Optional.ofNullable(replica);
+    }
+
+    /** Returns empty if the database neither publishes nor is a replica. */
+    public Optional<PublicationStatus> publicationStatus() {
+        return publisher().map(Publisher::status).or(() -> replica().map(Replica::status));
     }
 
     public boolean isReadOnly() {
@@ -303,6 +357,8 @@ public final class Database implements AutoCloseable {
         try (disk;
                 spillSpace;
                 sourceCache) {
+            publisher().ifPresent(Publisher::close); // First, since it may read cold segments.
+            replica().ifPresent(Replica::close);
             tiering.close();
             scheduler.close();
             committer.log().close();

@@ -44,7 +44,7 @@ public final class LocalDisk implements Disk {
     /** Creates the directory if need be, and locks it. */
     public LocalDisk(Path path) {
         try {
-            create(path.toAbsolutePath(), true);
+            createDirectory(path);
             directory = path.toRealPath();
             lock = new DirectoryLock(directory);
         } catch (IOException e) {
@@ -64,6 +64,24 @@ public final class LocalDisk implements Disk {
 
     public Path directory() {
         return directory;
+    }
+
+    /** Creates a directory durably, with its parents, unless it exists. Only its owner can use it. */
+    public static void createDirectory(Path path) throws IOException {
+        create(path.toAbsolutePath(), true);
+    }
+
+    /** Tells a directory from its copies, by path and inode. The device number is omitted, as it may change at each boot. */
+    public static String identity(Path directory) {
+        try {
+            return directory + "#"
+                    + (directory.getFileSystem().supportedFileAttributeViews().contains("unix")
+                            ? Files.getAttribute(directory, "unix:ino")
+                            : Files.getAttribute(directory, "creationTime"));
+        } catch (IOException e) {
+            throw ErrorCode.IO_FAILURE.exception(
+                    "Cannot read the attributes of " + directory + ": " + e.getMessage(), e);
+        }
     }
 
     private static void create(Path path, boolean ownerOnly) throws IOException {
@@ -201,6 +219,11 @@ public final class LocalDisk implements Disk {
     public synchronized void delete(String file) {
         requireOpen();
         runWhileClosed("delete", file, () -> Files.deleteIfExists(directory.resolve(file)));
+    }
+
+    /** Closes the files that are open for reading. They are opened again when they are next read. */
+    public void closeInputs() {
+        run("close", "", () -> inputs.whileClosed(file -> true, () -> {}));
     }
 
     /** Windows cannot rename or delete an open file, and elsewhere a handle would go on reading the old file. */

@@ -7,7 +7,10 @@ import io.dorislite.segment.Segment;
 import io.dorislite.segment.SegmentLocation;
 import io.dorislite.segment.SegmentStore;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A catalog, or the change from one catalog to the next, encoded for a process that has no access to the directory.
@@ -40,6 +43,15 @@ public record CatalogSnapshot(Catalog catalog, long nextId) {
         out.raw(delta.bytes().array(), 0, delta.bytes().size());
         out.checksum(0);
         return out.toArray();
+    }
+
+    /** Returns the objects in which a decoded catalog has segments. */
+    public static Set<String> objectsOf(Catalog catalog) {
+        return catalog.segments()
+                .flatMap(segment -> segment.location() instanceof SegmentLocation.InSource place
+                        ? Stream.of(place.object())
+                        : Stream.empty())
+                .collect(Collectors.toSet());
     }
 
     /** Applies whole catalogs and changes in turn. The result shares its unchanged segments with {@code start}. */

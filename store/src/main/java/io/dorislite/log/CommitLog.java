@@ -208,7 +208,7 @@ public final class CommitLog {
         return nextId.getAndIncrement();
     }
 
-    long firstUnusedId() {
+    public long firstUnusedId() {
         return nextId.get();
     }
 
@@ -350,6 +350,11 @@ public final class CommitLog {
     /** Waits until readers see the commit. For any commit but a compaction, that implies that it is durable. */
     public void awaitVisible(long sequence) {
         syncUntil(sequence, 0);
+    }
+
+    /** Waits until a crash can no longer undo a snapshot. One that is visible may end with compactions that are not durable. */
+    public void awaitDurable(Snapshot snapshot) {
+        awaitDurable(snapshot.sequence());
     }
 
     public void awaitDurable(long sequence) {

@@ -92,6 +92,7 @@ final class LogReplay {
 
     /** Starts again from the empty catalog. */
     void clear() {
+        reusable.clear();
         catalog().segments().forEach(segment -> reusable.put(segment.id(), segment));
         reset(Catalog.EMPTY);
     }

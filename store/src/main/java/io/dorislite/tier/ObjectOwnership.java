@@ -1,14 +1,12 @@
 package io.dorislite.tier;
 
 import io.dorislite.error.Cancellation;
-import io.dorislite.error.ErrorCode;
+import io.dorislite.io.LocalDisk;
 import io.dorislite.io.PrivateFile;
 import io.dorislite.io.TextVersion;
 import io.dorislite.segment.SegmentLocation;
 import io.dorislite.segment.SegmentStore;
-import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -78,26 +76,13 @@ record ObjectOwnership(PrivateFile file, Path directory, long resourceId) {
         return object.substring(0, object.indexOf('/'));
     }
 
-    /** Identifies this directory by path and inode. The device number is omitted, as it may change at each boot. */
-    private String place() {
-        try {
-            return directory + "#"
-                    + (directory.getFileSystem().supportedFileAttributeViews().contains("unix")
-                            ? Files.getAttribute(directory, "unix:ino")
-                            : Files.getAttribute(directory, "creationTime"));
-        } catch (IOException e) {
-            throw ErrorCode.IO_FAILURE.exception(
-                    "Cannot read the attributes of " + directory + ": " + e.getMessage(), e);
-        }
-    }
-
     /**
      * Returns this directory's folder in the store, and must precede any change to it. If the path or the stored token
      * shows that this directory is a copy, it takes a new folder. It then replaces the token, and marks a
      * {@link #sweep} as due.
      */
     String confirm(ResourceConnection connection, Cancellation cancellation) {
-        boolean isOwner = get(PLACE).equals(place());
+        boolean isOwner = get(PLACE).equals(LocalDisk.identity(directory));
         String stored = isOwner
                 ? connection.readText(get(OWNER) + "/" + TOKEN, cancellation).orElse(get(TOKEN))
                 : "";
@@ -106,7 +91,9 @@ record ObjectOwnership(PrivateFile file, Path directory, long resourceId) {
             inherited.addAll(folders(TAKEN_OVER));
             inherited.addAll(folders(OWNER));
             String owner = ResourceConnection.randomName();
-            file.write(resourceId, Map.of(OWNER, owner, PLACE, place(), INHERITED, String.join(",", inherited)));
+            file.write(
+                    resourceId,
+                    Map.of(OWNER, owner, PLACE, LocalDisk.identity(directory), INHERITED, String.join(",", inherited)));
             stored = "";
         }
         set(Map.of(TOKEN, ResourceConnection.randomName(), EARLIER_TOKEN, stored, SWEPT, ""));
@@ -124,7 +111,8 @@ record ObjectOwnership(PrivateFile file, Path directory, long resourceId) {
     }
 
     private String digest(Set<String> inUse) {
-        return UUID.nameUUIDFromBytes((place() + new TreeSet<>(inUse)).getBytes(StandardCharsets.UTF_8))
+        return UUID.nameUUIDFromBytes(
+                        (LocalDisk.identity(directory) + new TreeSet<>(inUse)).getBytes(StandardCharsets.UTF_8))
                 .toString();
     }
 
@@ -133,7 +121,9 @@ record ObjectOwnership(PrivateFile file, Path directory, long resourceId) {
      * deleting the objects that the copy reads. It sends no request.
      */
     boolean mayLackClaims(Set<String> inUse) {
-        return !inUse.isEmpty() && (hasInherited() || !get(PLACE).equals(place())) && needsSweep(inUse);
+        return !inUse.isEmpty()
+                && (hasInherited() || !get(PLACE).equals(LocalDisk.identity(directory)))
+                && needsSweep(inUse);
     }
 
     /**

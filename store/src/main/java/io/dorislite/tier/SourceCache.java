@@ -7,8 +7,7 @@ import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.io.Disk;
 import io.dorislite.io.LocalDisk;
-import io.dorislite.segment.Segment;
-import io.dorislite.segment.SegmentLocation;
+import io.dorislite.log.CatalogSnapshot;
 import io.dorislite.segment.SegmentSource;
 import io.dorislite.segment.SegmentStore;
 import java.io.IOException;
@@ -16,8 +15,6 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** The range cache of a database that reads a remote {@link SegmentSource}. It lives in a temporary folder. */
 public final class SourceCache implements AutoCloseable {
@@ -68,12 +65,7 @@ public final class SourceCache implements AutoCloseable {
 
     /** Drops what the catalog does not refer to, so that erased rows do not outlive their objects here. */
     public void keepOnly(Catalog catalog) {
-        Set<String> objects = catalog.segments()
-                .map(Segment::location)
-                .filter(SegmentLocation.InSource.class::isInstance)
-                .map(place -> ((SegmentLocation.InSource) place).object())
-                .collect(Collectors.toSet());
-        reader.forgetAllBut(objects);
+        reader.forgetAllBut(CatalogSnapshot.objectsOf(catalog));
     }
 
     @Override

@@ -80,6 +80,8 @@ public final class StatementPrivileges {
             copyDatabase(export.directory());
         } else if (statement instanceof Statement.BackupDatabase backup) {
             copyDatabase(backup.directory());
+        } else if (statement instanceof Statement.RestoreDatabase restore) {
+            copyDatabase(restore.directory());
         } else if (statement instanceof Statement.WithoutEffect tuning) {
             if (tuning.table() != null) {
                 requireWholeTable(tuning.table());
@@ -198,6 +200,7 @@ public final class StatementPrivileges {
                     FRONTENDS,
                     FUNCTIONS,
                     WARNINGS,
+                    PUBLICATION,
                     ANALYZE_JOBS -> Needs.NOTHING;
             case TABLES,
                     FULL_TABLES,

@@ -49,6 +49,12 @@ public final class Metrics {
                 new Sample("memory_limit_bytes", "", budget.limit()),
                 new Sample("memory_reserved_bytes", "", budget.reserved()),
                 new Sample("memory_cached_bytes", "", Math.max(0, budget.used() - budget.reserved()))));
+        engine.database()
+                .publicationStatus()
+                .ifPresent(status -> samples.add(new Sample(
+                        status.isReplica() ? "replica_lag_milliseconds" : "publish_lag_milliseconds",
+                        "",
+                        status.lag().toMillis())));
         Catalog catalog = engine.database().catalog();
         for (Table table : catalog.tables()) {
             if (!HiddenDatabases.isHidden(table.definition().database())) {

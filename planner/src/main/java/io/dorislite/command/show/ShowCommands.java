@@ -102,6 +102,7 @@ public final class ShowCommands {
                         .add(database(show), "CREATE DATABASE " + Quoting.name(database(show)));
             case TABLE_STATUS -> tableStatus(database(show));
             case FULL_COLUMNS -> fullColumns(requireNonNull(show.table()));
+            case PUBLICATION -> StorageListings.publication(context);
             case RESOURCES -> StorageListings.resources(context, catalog);
             case STORAGE_POLICIES -> StorageListings.policies(context, catalog);
             case STORAGE_POLICY_USERS -> StorageListings.users(catalog);

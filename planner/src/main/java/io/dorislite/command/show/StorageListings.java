@@ -34,11 +34,27 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Answers the SHOW statements about storage: resources, storage policies, tablets, partitions and the recycle bin. */
+/** Answers the SHOW statements about storage: publishing, resources, storage policies, tablets, partitions and the recycle bin. */
 final class StorageListings {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
     private StorageListings() {}
+
+    /** Every user sees the lag. The location, which a failure names too, is for administrators. */
+    static Report publication(StatementContext context) {
+        Report report = new Report("Role, Location, Entry BIGINT, StateTime, LagMillis BIGINT, Failure");
+        boolean seesAll = context.rights().isAdministrator();
+        context.database()
+                .publicationStatus()
+                .ifPresent(status -> report.add(
+                        status.isReplica() ? "REPLICA" : "PUBLISHER",
+                        seesAll ? status.location() : null,
+                        status.entry(),
+                        ViewListings.local(status.time(), 3, context),
+                        status.lag().toMillis(),
+                        seesAll || status.failure() == null ? status.failure() : Redaction.MASK));
+        return report;
+    }
 
     static Report resources(StatementContext context, Catalog catalog) {
         Report report = new Report("Name, ResourceType, Item, Value");

@@ -7,7 +7,10 @@ import io.dorislite.command.Report;
 import io.dorislite.command.Result;
 import io.dorislite.command.StatementContext;
 import io.dorislite.database.Database;
+import io.dorislite.database.DatabaseOptions;
+import io.dorislite.error.ErrorCode;
 import io.dorislite.exec.QueryContext;
+import io.dorislite.exec.aggregate.AggregateMerger;
 import io.dorislite.file.OutputFile;
 import io.dorislite.file.PartitionedOutput;
 import io.dorislite.file.io.Destination;
@@ -16,21 +19,27 @@ import io.dorislite.file.io.FileProperties;
 import io.dorislite.file.io.OutputFolder;
 import io.dorislite.file.io.S3Path;
 import io.dorislite.file.io.StagedOutput;
+import io.dorislite.function.cast.Casts;
+import io.dorislite.publish.ObjectFolder;
+import io.dorislite.publish.Publication;
 import io.dorislite.sql.ast.Expression;
 import io.dorislite.sql.ast.OrderItem;
 import io.dorislite.sql.ast.Query;
 import io.dorislite.sql.ast.Statement;
+import io.dorislite.type.DataType;
 import io.dorislite.type.value.Value;
 import io.dorislite.vector.BatchStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Runs the statements that write files: COPY TO, SELECT INTO OUTFILE, EXPORT DATABASE and BACKUP DATABASE. */
+/** Runs the statements that write files: COPY TO, SELECT INTO OUTFILE, and EXPORT, BACKUP and RESTORE DATABASE. */
 public final class ExportCommands {
     private static final String FILE_SCHEME = "file://";
 
@@ -43,13 +52,49 @@ public final class ExportCommands {
             return new DatabaseExport(context, catalog)
                     .writeTo(new NamedPath(context, all.directory(), all.properties()).withoutProperties("EXPORT"));
         }
-        backUp(context, (Statement.BackupDatabase) export);
+        if (export instanceof Statement.RestoreDatabase restore) {
+            restore(context, restore, catalog);
+        } else {
+            backUp(context, context.database(), (Statement.BackupDatabase) export);
+        }
         return Result.DONE;
     }
 
-    private static void backUp(StatementContext context, Statement.BackupDatabase backup) {
+    /** Opens the published state as a read-only database, and backs that up. */
+    private static void restore(StatementContext context, Statement.RestoreDatabase restore, Catalog catalog) {
+        Instant time = restore.time() == null ? null : instant(context, context.constant(restore.time(), catalog));
+        boolean toS3 = S3Path.isOne(restore.directory());
+        NamedPath source = new NamedPath(
+                context,
+                restore.location(),
+                toS3 && !S3Path.isOne(restore.location()) ? Map.of() : restore.properties());
+        try (ObjectFolder folder = source.withoutProperties("RESTORE").publication()) {
+            Publication publication = new Publication(folder);
+            try (Database published = Database.ofSnapshots(
+                    publication,
+                    new DatabaseOptions(context.database().budget().limit()),
+                    AggregateMerger::new,
+                    (change, writeSet) -> {})) {
+                published.load(publication.stateAt(time, context.cancellation()));
+                backUp(
+                        context,
+                        published,
+                        new Statement.BackupDatabase(restore.directory(), toS3 ? restore.properties() : Map.of()));
+            }
+        }
+    }
+
+    private static Instant instant(StatementContext context, Value time) {
+        Value micros = Casts.assign(time.type(), DataType.timestamptz(6), context.environment())
+                .evaluate(List.of(time));
+        if (micros.isNull()) {
+            throw ErrorCode.INVALID_DATETIME.exception("AS OF needs a date and time");
+        }
+        return Instant.EPOCH.plus(micros.asLong(), ChronoUnit.MICROS);
+    }
+
+    private static void backUp(StatementContext context, Database database, Statement.BackupDatabase backup) {
         NamedPath target = new NamedPath(context, backup.directory(), backup.properties()).withoutProperties("BACKUP");
-        Database database = context.database();
         if (!S3Path.isOne(backup.directory())) {
             try (StagedOutput staged = StagedOutput.directory(context.files().toWrite(backup.directory()))) {
                 database.backUp(context.files().check(staged.path()), context.cancellation());

@@ -10,6 +10,9 @@ import io.dorislite.file.io.FileProperties;
 import io.dorislite.file.io.InputFile;
 import io.dorislite.file.io.OutputFolder;
 import io.dorislite.file.io.S3Path;
+import io.dorislite.publish.BucketFolder;
+import io.dorislite.publish.LocalFolder;
+import io.dorislite.publish.ObjectFolder;
 import io.dorislite.s3.Bucket;
 import io.dorislite.s3.CredentialsProvider;
 import io.dorislite.s3.S3Settings;
@@ -167,6 +170,13 @@ final class NamedPath {
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }
+    }
+
+    /** Opens the folder of a publication, for reading. */
+    ObjectFolder publication() {
+        return object != null
+                ? new BucketFolder(object.bucket(), object.key())
+                : new LocalFolder(context.files().toRead(path));
     }
 
     Destination destination() {

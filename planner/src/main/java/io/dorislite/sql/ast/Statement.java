@@ -167,6 +167,10 @@ public sealed interface Statement {
 
     record BackupDatabase(String directory, Map<String, String> properties) implements Export {}
 
+    /** Writes a backup from a publication: of its newest state, or of that at {@code time}. */
+    record RestoreDatabase(String location, @Nullable Expression time, String directory, Map<String, String> properties)
+            implements Export {}
+
     record ImportDatabase(String directory, Map<String, String> properties) implements Statement {}
 
     record Outfile(Query query, String path, Map<String, String> properties) implements Reading {}
@@ -401,6 +405,8 @@ public sealed interface Statement {
 
     record TuneViews() implements Statement {}
 
+    record Publish() implements Statement {}
+
     record CheckTable(TableName table) implements Reading {}
 
     /** What a SHOW statement lists. */
@@ -432,6 +438,7 @@ public sealed interface Statement {
         CREATE_CATALOG,
         FUNCTIONS,
         WARNINGS,
+        PUBLICATION,
         RESOURCES,
         STORAGE_POLICIES,
         STORAGE_POLICY_USERS,
@@ -617,7 +624,9 @@ public sealed interface Statement {
         NEXT_READ_WRITE,
         COMMIT,
         ROLLBACK,
-        /** Does nothing. In a Doris cluster, SYNC waits until earlier commits are visible; here they always are. */
+        /** A statement that is accepted, and has nothing to do. */
+        NOTHING,
+        /** Waits until a replica shows all that has been published. Elsewhere earlier commits are always visible. */
         SYNC,
         SHUTDOWN
     }

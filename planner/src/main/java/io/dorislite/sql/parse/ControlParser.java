@@ -31,7 +31,7 @@ final class ControlParser {
             return new Statement.Use(tokens.databaseName());
         } else if (tokens.accept("SWITCH")) {
             tokens.internalCatalog();
-            return Statement.Signal.SYNC;
+            return Statement.Signal.NOTHING;
         } else if (tokens.accept("KILL")) {
             boolean onlyQuery = tokens.at("QUERY");
             tokens.acceptAny("QUERY", "CONNECTION");
@@ -84,14 +84,14 @@ final class ControlParser {
         if (tokens.accept("TRANSACTION")) {
             Boolean readOnly = characteristics();
             return readOnly == null
-                    ? Statement.Signal.SYNC
+                    ? Statement.Signal.NOTHING
                     : readOnly ? Statement.Signal.NEXT_READ_ONLY : Statement.Signal.NEXT_READ_WRITE;
         }
         if (tokens.accept("SESSION", "TRANSACTION")) {
             Boolean readOnly = characteristics();
             Expression.Variable variable = new Expression.Variable("transaction_read_only", true, position);
             return readOnly == null
-                    ? Statement.Signal.SYNC
+                    ? Statement.Signal.NOTHING
                     : new Statement.SetVariables(List.of(
                             new Statement.Setting(variable, new Expression.Literal(Value.bool(readOnly)), false)));
         }
@@ -148,7 +148,7 @@ final class ControlParser {
         tokens.acceptAny("SESSION", "LOCAL");
         tokens.expect("VARIABLE");
         if (tokens.accept("ALL")) {
-            return global ? Statement.Signal.SYNC : new Statement.ResetVariables();
+            return global ? Statement.Signal.NOTHING : new Statement.ResetVariables();
         }
         Position position = tokens.position();
         Expression.Variable variable =

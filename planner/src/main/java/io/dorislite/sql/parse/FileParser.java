@@ -139,6 +139,17 @@ final class FileParser {
         };
     }
 
+    Statement restore() {
+        tokens.expect("RESTORE");
+        tokens.refuse("RESTORE SNAPSHOT (use RESTORE DATABASE)", "SNAPSHOT");
+        tokens.expect("DATABASE", "FROM");
+        String location = tokens.string("the location that the database was published to");
+        Expression time = tokens.accept("AS", "OF") ? queries.expressions().expression() : null;
+        tokens.expect("TO");
+        return new Statement.RestoreDatabase(
+                location, time, tokens.string("a directory's path"), tokens.optionalProperties());
+    }
+
     Statement summarize() {
         tokens.expect("SUMMARIZE");
         return new Statement.Summarize(

@@ -26,7 +26,7 @@ public final class Parser {
     public static final Set<String> RESERVED_WORDS = Keywords.RESERVED;
     /** The first words of valid Doris or standard statements that are reported as unsupported, not as syntax errors. */
     private static final Set<String> NOT_BUILT = Keywords.setOf("""
-            CALL CLEAN LOCK RESTORE UNLOCK""");
+            CALL CLEAN LOCK UNLOCK""");
 
     private static final Set<String> EXPLAIN_LEVELS = Keywords.setOf("""
             VERBOSE TREE GRAPH PLAN PARSED ANALYZED REWRITTEN LOGICAL OPTIMIZED PHYSICAL SHAPE MEMO DISTRIBUTED ALL""");
@@ -168,6 +168,7 @@ public final class Parser {
             case "COPY" -> new FileParser(tokens, queries).copy();
             case "LOAD" -> new FileParser(tokens, queries).loadData();
             case "EXPORT", "IMPORT", "BACKUP" -> new FileParser(tokens, queries).wholeDatabase();
+            case "RESTORE" -> new FileParser(tokens, queries).restore();
             case "SUMMARIZE" -> new FileParser(tokens, queries).summarize();
             case "CREATE", "DROP", "ALTER", "TRUNCATE", "REFRESH", "PAUSE", "RESUME", "CANCEL", "RECOVER", "RENAME" ->
                 new DefinitionParser(tokens, queries).definition();
@@ -235,6 +236,8 @@ public final class Parser {
             return new Statement.CompactTable(tokens.tableName());
         } else if (tokens.accept("TUNE", "VIEWS")) {
             return new Statement.TuneViews();
+        } else if (tokens.accept("PUBLISH")) {
+            return new Statement.Publish();
         } else if (tokens.accept("COOLDOWN", "TABLE")) {
             return new Statement.CoolDown(
                     tokens.tableName(), queries.relations().optionalPartitions());
@@ -247,6 +250,7 @@ public final class Parser {
         }
         tokens.refuse("ADMIN SET", "SET");
         tokens.refuse("ADMIN SHOW", "SHOW");
-        throw tokens.expected("COMPACT TABLE, CHECK TABLE, COOLDOWN TABLE, LOCK, UNLOCK or TAKE OVER RESOURCE");
+        throw tokens.expected(
+                "COMPACT TABLE, CHECK TABLE, COOLDOWN TABLE, PUBLISH, LOCK, UNLOCK or TAKE OVER RESOURCE");
     }
 }

@@ -223,6 +223,7 @@ final class ShowParser {
             case "VARIABLES" -> Listing.VARIABLES;
             case "FUNCTIONS" -> Listing.FUNCTIONS;
             case "WARNINGS" -> Listing.WARNINGS;
+            case "PUBLICATION" -> Listing.PUBLICATION;
             case "RESOURCES" -> Listing.RESOURCES;
             case "TABLETS" -> Listing.TABLETS;
             case "INDEX", "INDEXES", "KEYS" -> Listing.INDEXES;

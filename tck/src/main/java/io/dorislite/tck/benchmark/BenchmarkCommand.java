@@ -8,7 +8,7 @@ import java.util.List;
 /** Runs the workload named on the command line. */
 public final class BenchmarkCommand {
     private static final String WORKLOADS =
-            "flights, shop, adhoc, load, files, first, tpch, tpch-views, tpcds, strings, holdout, functions, states, lookup, trickle, commits, upkeep, transfer, catalog, server, planning, startup, segments, wide, cold-flights, cold-wide, events";
+            "flights, shop, adhoc, load, files, first, tpch, tpch-views, tpcds, strings, holdout, functions, states, lookup, trickle, commits, upkeep, transfer, catalog, server, planning, startup, segments, wide, cold-flights, cold-wide, replica, events";
 
     private BenchmarkCommand() {}
 
@@ -103,6 +103,7 @@ public final class BenchmarkCommand {
             case "cold-wide" ->
                 ColdReads.wide(
                         options.number("columns", 7_000), options.number("rows", 10_000), Settings.threads(options));
+            case "replica" -> ReplicaDashboard.run(flightsFolder(options), Settings.of(options, 20, 40));
             case "events" -> Events.run(options.number("rows", 3_000_000), Settings.of(options, 100, 101));
             case "transfer" -> Transfer.run(options.number("rows", 1_000_000), Settings.of(options, 1, 3));
             case "catalog" -> CatalogCopy.run(options.number("rows", 5_000_000), Settings.of(options, 0, 3));

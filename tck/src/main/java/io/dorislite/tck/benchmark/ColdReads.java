@@ -29,24 +29,7 @@ public final class ColdReads {
             List<Race.Entry> dashboard;
             try (Connection db = Engine.DORIS_LITE.open(folder.path(), threads)) {
                 store.createPolicy(db);
-                Sql.execute(
-                        db, "CREATE TABLE flights (" + Flights.COLUMNS + ") PROPERTIES ('storage_policy' = 'cold')");
-                Sql.execute(db, "CREATE TABLE airports (" + Flights.AIRPORT_COLUMNS + ") UNIQUE KEY(iata)");
-                Sql.execute(
-                        db,
-                        "COPY flights FROM "
-                                + Sql.quoteForDoris(
-                                        data.resolve("flights.csv.gz").toString()));
-                Sql.execute(
-                        db,
-                        "COPY airports FROM "
-                                + Sql.quoteForDoris(data.resolve("airports.csv").toString()));
-                for (String view : Flights.views().values()) {
-                    Sql.execute(db, view);
-                }
-                dashboard = Flights.entries(
-                        "dashboard", "q", Sql.query(db, Flights.BUSIEST_ORIGINS).lines());
-                Sql.execute(db, "ADMIN COMPACT TABLE flights");
+                dashboard = Flights.loadWithViews(db, data, " PROPERTIES ('storage_policy' = 'cold')");
                 long before = Scratch.bytes(folder.path());
                 Sql.execute(db, "ADMIN COOLDOWN TABLE flights");
                 System.out.printf("The directory went from %,d bytes to %,d%n", before, Scratch.bytes(folder.path()));

@@ -43,6 +43,25 @@ final class Flights {
                 "flights-" + Files.size(data.resolve("flights.csv.gz")) + "x" + copies, sources, settings);
     }
 
+    /** Loads and compacts the flights in one of our databases, declares all views, and returns the dashboard. */
+    static List<Race.Entry> loadWithViews(Connection db, Path data, String tableClauses) throws SQLException {
+        Sql.execute(db, "CREATE TABLE flights (" + COLUMNS + ")" + tableClauses);
+        Sql.execute(db, "CREATE TABLE airports (" + AIRPORT_COLUMNS + ") UNIQUE KEY(iata)");
+        Sql.execute(
+                db,
+                "COPY flights FROM "
+                        + Sql.quoteForDoris(data.resolve("flights.csv.gz").toString()));
+        Sql.execute(
+                db,
+                "COPY airports FROM "
+                        + Sql.quoteForDoris(data.resolve("airports.csv").toString()));
+        for (String view : views().values()) {
+            Sql.execute(db, view);
+        }
+        Sql.execute(db, "ADMIN COMPACT TABLE flights");
+        return entries("dashboard", "q", Sql.query(db, BUSIEST_ORIGINS).lines());
+    }
+
     /** @param stages each is {@code none}, {@code all}, {@code advised}, {@code tuned} or the name of one view */
     static boolean dashboard(Path data, int copies, List<String> stages, Settings settings)
             throws IOException, SQLException {

@@ -1,10 +1,15 @@
 package io.dorislite.tck.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.dorislite.tck.engine.Engine;
 import io.dorislite.tck.engine.Sql;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.LongStream;
 
 /**
  * A process for tests to kill. It commits numbered transactions for ever, and prints each number once its commit has
@@ -37,8 +42,30 @@ final class Ledger {
                 .get(0));
     }
 
+    static void assertStateAfter(long last, Connection connection) throws SQLException {
+        List<String> rows = LongStream.rangeClosed(Math.max(1, last - KEPT + 1), last)
+                .mapToObj(txn -> txn + "\t" + entries(txn) + "\t"
+                        + LongStream.range(0, entries(txn)).sum())
+                .toList();
+        String byTransaction = "SELECT txn, count(*), sum(line) FROM entry GROUP BY txn ORDER BY txn";
+        assertThat(Sql.scans(connection, byTransaction)).containsExactly(new Sql.Scan("entry", "by_txn"));
+        assertThat(Sql.query(connection, byTransaction).lines()).isEqualTo(rows);
+        Sql.useViews(connection, false);
+        assertThat(Sql.query(connection, byTransaction).lines()).isEqualTo(rows);
+        Sql.useViews(connection, true);
+        assertThat(Sql.query(connection, "SELECT sum(commits) FROM total").lines())
+                .containsExactly(Long.toString(last));
+        assertThat(Sql.query(connection, "SELECT txn FROM latest ORDER BY txn").lines())
+                .isEqualTo(LongStream.rangeClosed(Math.max(1, last - ACCOUNTS + 1), last)
+                        .mapToObj(Long::toString)
+                        .toList());
+    }
+
+    /** The argument is the database's folder, or its URL. */
     public static void main(String[] args) throws SQLException {
-        try (Connection connection = Engine.DORIS_LITE.open(Path.of(args[0]))) {
+        try (Connection connection = args[0].startsWith("jdbc:")
+                ? DriverManager.getConnection(args[0])
+                : Engine.DORIS_LITE.open(Path.of(args[0]))) {
             // Printing fails once the test is gone, which ends an orphan.
             for (long next = committed(connection) + 1; !System.out.checkError(); next++) {
                 Sql.execute(connection, "BEGIN");

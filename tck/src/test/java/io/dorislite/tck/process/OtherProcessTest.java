@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.dorislite.tck.engine.Engine;
 import io.dorislite.tck.engine.Jvm;
-import io.dorislite.tck.engine.Sql;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,7 +12,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -53,7 +51,7 @@ class OtherProcessTest {
             try (Connection connection = Engine.DORIS_LITE.open(folder)) {
                 long committed = Ledger.committed(connection);
                 assertThat(committed).isBetween(acknowledged, acknowledged + 1);
-                assertStateAfter(committed, connection);
+                Ledger.assertStateAfter(committed, connection);
             }
         }
     }
@@ -71,7 +69,7 @@ class OtherProcessTest {
             ledger.destroyForcibly().waitFor();
         }
         try (Connection connection = Engine.DORIS_LITE.open(folder)) {
-            assertStateAfter(Ledger.committed(connection), connection);
+            Ledger.assertStateAfter(Ledger.committed(connection), connection);
         }
     }
 
@@ -96,23 +94,5 @@ class OtherProcessTest {
 
     private Process startLedger() throws IOException {
         return ledger().redirectError(ProcessBuilder.Redirect.INHERIT).start();
-    }
-
-    private static void assertStateAfter(long last, Connection connection) throws SQLException {
-        List<String> entries = LongStream.rangeClosed(Math.max(1, last - Ledger.KEPT + 1), last)
-                .mapToObj(txn -> txn + "\t" + Ledger.entries(txn) + "\t"
-                        + LongStream.range(0, Ledger.entries(txn)).sum())
-                .toList();
-        String byTransaction = "SELECT txn, count(*), sum(line) FROM entry GROUP BY txn ORDER BY txn";
-        assertThat(Sql.scans(connection, byTransaction)).containsExactly(new Sql.Scan("entry", "by_txn"));
-        assertThat(Sql.query(connection, byTransaction).lines()).isEqualTo(entries);
-        Sql.useViews(connection, false);
-        assertThat(Sql.query(connection, byTransaction).lines()).isEqualTo(entries);
-        assertThat(Sql.query(connection, "SELECT sum(commits) FROM total").lines())
-                .containsExactly(Long.toString(last));
-        assertThat(Sql.query(connection, "SELECT txn FROM latest ORDER BY txn").lines())
-                .isEqualTo(LongStream.rangeClosed(Math.max(1, last - Ledger.ACCOUNTS + 1), last)
-                        .mapToObj(Long::toString)
-                        .toList());
     }
 }
