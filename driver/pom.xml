@@ -88,6 +88,55 @@
       <groupId>com.esotericsoftware</groupId>
       <artifactId>kryo-shaded</artifactId>
     </dependency>
+    <!-- Likewise, only to compile the packages hibernate, liquibase, spring and jooq. -->
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <version>7.4.15.Final</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.persistence</groupId>
+      <artifactId>jakarta.persistence-api</artifactId>
+      <version>3.2.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.liquibase</groupId>
+      <artifactId>liquibase-core</artifactId>
+      <version>4.33.0</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-jdbc</artifactId>
+      <version>4.2.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jooq</groupId>
+      <artifactId>jooq-meta</artifactId>
+      <version>3.19.40</version>
+      <scope>provided</scope>
+    </dependency>
     <!-- Keeps Calcite's logging quiet. Relocated with SLF4J, it never meets an application's own binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -279,7 +328,7 @@
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
-                    <exclude>META-INF/*.*</exclude>
+                    <exclude>%regex[META-INF/(?!spring.factories)[^/]*[.][^/]*]</exclude>
                     <exclude>META-INF/*LICENSE</exclude>
                     <exclude>META-INF/*NOTICE</exclude>
                     <exclude>META-INF/DEPENDENCIES</exclude>
@@ -377,6 +426,9 @@
                   <artifact>com.google.guava:guava</artifact>
                   <excludes>
                     <exclude>com/google/common/graph/**</exclude>
+                    <exclude>%regex[com/google/common/collect/(TreeRangeMap|(Hash|Abstract|Enum|EnumHash)BiMap|Compact(Linked)?HashMap|ArrayTable)[$.].*]</exclude>
+                    <exclude>%regex[com/google/common/collect/(MinMaxPriorityQueue|TreeTraverser|TreeBasedTable|(ConcurrentHash|Enum)Multiset)[$.].*]</exclude>
+                    <exclude>%regex[com/google/common/(net/(MediaType|HttpHeaders)|primitives/Immutable(Double|Long|Int)Array|math/Quantiles)[$.].*]</exclude>
                   </excludes>
                 </filter>
                 <filter>

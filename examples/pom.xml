@@ -146,6 +146,33 @@
 
   <profiles>
     <profile>
+      <!-- Builds and tests the applications in src/it, each with its own versions of frameworks. -->
+      <id>clients</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <version>3.10.1</version>
+            <configuration>
+              <cloneProjectsTo>${project.build.directory}/it</cloneProjectsTo>
+              <goals>test</goals>
+              <mavenOpts>-XX:TieredStopAtLevel=1</mavenOpts>
+              <noLog>true</noLog>
+              <quiet>true</quiet>
+              <skipInvocation>${skipTests}</skipInvocation>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>example</id>
       <build>
         <plugins>

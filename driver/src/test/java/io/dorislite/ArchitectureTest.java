@@ -54,8 +54,20 @@ class ArchitectureTest {
             "command",
             "lease",
             "engine");
-    private static final List<String> DRIVER =
-            List.of("meta", "wire", "client", "server", "remote", "jdbc", "shell", "flyway", "spark");
+    private static final List<String> DRIVER = List.of(
+            "meta",
+            "wire",
+            "client",
+            "server",
+            "remote",
+            "jdbc",
+            "shell",
+            "flyway",
+            "hibernate",
+            "liquibase",
+            "spring",
+            "jooq",
+            "spark");
     private static final List<String> ORDER =
             Stream.of(STORE, PLANNER, DRIVER).flatMap(List::stream).toList();
     private static final Map<String, List<String>> MODULES =

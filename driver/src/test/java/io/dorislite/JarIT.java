@@ -88,7 +88,14 @@ class JarIT {
                             !name.matches("(io/dorislite/|META-INF/(isolated/|licenses/|services/io.dorislite.)).*"))
                     .containsExactlyInAnyOrder(
                             "META-INF/MANIFEST.MF",
+                            "META-INF/spring.factories",
                             "META-INF/services/java.sql.Driver",
+                            "META-INF/services/liquibase.database.Database",
+                            "META-INF/services/liquibase.datatype.LiquibaseDataType",
+                            "META-INF/services/liquibase.lockservice.LockService",
+                            "META-INF/services/liquibase.snapshot.SnapshotGenerator",
+                            "META-INF/services/liquibase.sqlgenerator.SqlGenerator",
+                            "META-INF/services/org.hibernate.engine.jdbc.dialect.spi.DialectResolver",
                             "META-INF/services/org.flywaydb.core.extensibility.Plugin");
         }
         assertThat(Files.size(JAR)).isLessThanOrEqualTo(38_000_000);

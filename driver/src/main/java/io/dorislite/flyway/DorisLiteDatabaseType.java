@@ -23,12 +23,11 @@ import org.flywaydb.core.internal.parser.ParsingContext;
  * bytecode verifier load them too.
  */
 public final class DorisLiteDatabaseType extends BaseDatabaseType {
-    private static final String NAME = "doris-lite";
     private static final Pattern PASSWORDS = Pattern.compile("(?i);\\s*\\w*password\\s*=([^;]*)");
 
     @Override
     public String getName() {
-        return NAME;
+        return DatabaseUrl.PRODUCT;
     }
 
     @Override
@@ -43,7 +42,7 @@ public final class DorisLiteDatabaseType extends BaseDatabaseType {
 
     @Override
     public boolean handlesDatabaseProductNameAndVersion(String name, String version, Connection connection) {
-        return name.startsWith(NAME); // Flyway puts the version after it.
+        return name.startsWith(DatabaseUrl.PRODUCT); // Flyway puts the version after it.
     }
 
     @Override

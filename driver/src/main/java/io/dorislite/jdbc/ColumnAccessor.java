@@ -60,6 +60,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import javax.sql.rowset.serial.SerialClob;
 import org.apache.calcite.avatica.util.Cursor;
 import org.joou.UByte;
 import org.joou.UInteger;
@@ -536,8 +537,8 @@ final class ColumnAccessor implements Cursor.Accessor {
     }
 
     @Override
-    public Clob getClob() throws SQLException {
-        throw SqlErrors.unsupported("getClob");
+    public @Nullable Clob getClob() throws SQLException {
+        return isNull() ? null : new SerialClob(text().toCharArray());
     }
 
     @Override

@@ -128,6 +128,6 @@ public final class DorisLiteDriver extends UnregisteredDriver {
         int major = Integer.parseInt(parts[0]);
         int minor = Integer.parseInt(parts[1]);
         return new DriverVersion(
-                "doris-lite JDBC driver", version, "doris-lite", version, false, major, minor, major, minor);
+                "doris-lite JDBC driver", version, DatabaseUrl.PRODUCT, version, false, major, minor, major, minor);
     }
 }

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a JDBC URL names: a directory, {@code mem:NAME}, {@code replica:LOCATION} or a server, then {@code ;key=value}s. */
 public record DatabaseUrl(String target, Map<String, String> options) {
-    public static final String PREFIX = "jdbc:doris-lite:";
+    /** The name that a connection's metadata gives for the database, by which frameworks know it. */
+    public static final String PRODUCT = "doris-lite";
+
+    public static final String PREFIX = "jdbc:" + PRODUCT + ":";
 
     private static final String MEMORY = "mem:";
     private static final String REPLICA = "replica:";

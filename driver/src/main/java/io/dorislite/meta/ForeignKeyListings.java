@@ -55,7 +55,7 @@ final class ForeignKeyListings {
                         DatabaseMetaData.importedKeyNoAction,
                         DatabaseMetaData.importedKeyNoAction,
                         key.name(),
-                        null,
+                        key.toKey() ? MetadataListings.KEY_NAME : null,
                         DatabaseMetaData.importedKeyNotDeferrable);
             }
         });

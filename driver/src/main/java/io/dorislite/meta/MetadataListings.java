@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The results of {@link DatabaseMetaData}, each with the columns and the order that its Javadoc lays down. */
 final class MetadataListings {
-    private static final String KEY_NAME = "PRIMARY";
+    static final String KEY_NAME = "PRIMARY";
 
     private MetadataListings() {}
 

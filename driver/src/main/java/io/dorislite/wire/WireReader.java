@@ -174,7 +174,7 @@ public final class WireReader {
             tables.replaceAll(table -> table.with(
                     list(() -> new TableDescription.Index(string(), list(this::string))),
                     list(() -> new TableDescription.ForeignKey(
-                            string(), list(this::string), string(), string(), list(this::string)))));
+                            string(), list(this::string), string(), string(), list(this::string), bool()))));
         }
         return tables;
     }

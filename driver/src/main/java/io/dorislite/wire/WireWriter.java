@@ -171,6 +171,7 @@ public final class WireWriter {
                 string(key.schema());
                 string(key.table());
                 list(key.referenced(), this::string);
+                bool(key.toKey());
             });
         }
     }

@@ -122,6 +122,7 @@ class ConversionTest extends JdbcFixture {
         assertThat(row.getString("third")).isEqualTo("0." + "3".repeat(30));
         assertThat(row.getObject("id", UUID.class)).isEqualTo(id);
         assertThat(row.getString("txt")).isEqualTo("abc");
+        assertThat(row.getClob("txt").getSubString(2, 2)).isEqualTo("bc");
         assertState("22018", () -> insert.setString(3, "\uD83D"));
         assertState("22018", () -> insert.setBytes(3, new byte[] {-1}));
         assertState("22007", () -> insert.setObject(3, LocalDate.MAX));

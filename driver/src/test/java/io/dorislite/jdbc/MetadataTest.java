@@ -88,8 +88,9 @@ class MetadataTest extends JdbcFixture {
                             "FKTABLE_NAME",
                             "FKCOLUMN_NAME",
                             "PKTABLE_NAME",
-                            "PKCOLUMN_NAME"))
-                    .containsExactly("f 1 line shop my_orders shop", "f 2 line order_id my_orders id");
+                            "PKCOLUMN_NAME",
+                            "PK_NAME"))
+                    .containsExactly("f 1 line shop my_orders shop PRIMARY", "f 2 line order_id my_orders id PRIMARY");
         }
         assertThat(cells(meta.getImportedKeys(null, "main", "my_orders"))).isEmpty();
         assertThat(cells(meta.getExportedKeys(null, "main", "myXorders"))).isEmpty();

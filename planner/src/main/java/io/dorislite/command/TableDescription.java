@@ -32,8 +32,13 @@ public record TableDescription(
     /** A secondary index. */
     public record Index(String name, List<String> columns) {}
 
-    /** An informational foreign key, with the schema, table and columns that it references. */
-    public record ForeignKey(String name, List<String> columns, String schema, String table, List<String> referenced) {}
+    /**
+     * An informational foreign key, with the schema, table and columns that it references.
+     *
+     * @param toKey whether those columns are that table's unique key
+     */
+    public record ForeignKey(
+            String name, List<String> columns, String schema, String table, List<String> referenced, boolean toKey) {}
 
     public enum Kind {
         TABLE,

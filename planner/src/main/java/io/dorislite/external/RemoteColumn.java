@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * @param isPlainText whether the other database compares the column with a text parameter, as it does not a UUID or an enum
  */
 record RemoteColumn(String name, DataType type, Transfer transfer, boolean isPlainText) {
-    private static final int MAX_BYTES_PER_CHARACTER = 4;
     private static final DataType UUID = DataType.varchar(36);
 
     /** How values are taken from the driver. Most come as text, which the engine's own casts then read exactly. */
@@ -98,8 +97,8 @@ record RemoteColumn(String name, DataType type, Transfer transfer, boolean isPla
             case Types.TIMESTAMP_WITH_TIMEZONE -> fitsMicroseconds ? DataType.timestamptz(scale) : DataType.STRING;
             // The other database counts characters, and VARCHAR here counts bytes.
             case Types.CHAR, Types.VARCHAR, Types.NCHAR, Types.NVARCHAR ->
-                precision > 0 && precision <= DataType.MAX_VARCHAR_BYTES / MAX_BYTES_PER_CHARACTER
-                        ? DataType.varchar(precision * MAX_BYTES_PER_CHARACTER)
+                precision > 0 && precision <= DataType.MAX_VARCHAR_BYTES / DataType.MAX_CHARACTER_BYTES
+                        ? DataType.varchar(precision * DataType.MAX_CHARACTER_BYTES)
                         : DataType.STRING;
             default -> DataType.STRING;
         };

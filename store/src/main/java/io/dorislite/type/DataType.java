@@ -25,6 +25,9 @@ public record DataType(TypeKind kind, int precision, int scale, List<Member> mem
     public static final int MAX_CHAR_BYTES = 255;
     public static final int MAX_VARCHAR_BYTES = 65533;
 
+    /** The most bytes that one character takes in UTF-8. */
+    public static final int MAX_CHARACTER_BYTES = 4;
+
     public static final DataType NULL = plain(TypeKind.NULL);
     public static final DataType BOOLEAN = plain(TypeKind.BOOLEAN);
     public static final DataType TINYINT = plain(TypeKind.TINYINT);

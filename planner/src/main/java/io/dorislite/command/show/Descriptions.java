@@ -30,6 +30,7 @@ import io.dorislite.sql.parse.Parser;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -175,7 +176,11 @@ public final class Descriptions {
                         key.columns(),
                         other.definition().database(),
                         other.name(),
-                        key.referencedColumns()));
+                        key.referencedColumns(),
+                        other.base().model() != KeyModel.DUPLICATE
+                                && Set.copyOf(key.referencedColumns())
+                                        .equals(Set.copyOf(ColumnResolver.names(
+                                                other.base().keys())))));
             }
         }
         return keys;

@@ -35,7 +35,10 @@ final class AlterParser {
         if (tokens.accept("REPLACE", "WITH", "TABLE")) {
             return new Statement.ReplaceTable(table, tokens.tableName(), tokens.optionalProperties());
         }
-        if (tokens.accept("ADD", "CONSTRAINT")) {
+        if (tokens.at("ADD")
+                && Set.of("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN")
+                        .contains(tokens.peek(1).key())) {
+            tokens.next();
             return constraint(table);
         }
         if (tokens.accept("DROP", "CONSTRAINT")) {
@@ -62,14 +65,26 @@ final class AlterParser {
         return ofRollups.isEmpty() ? alter : new Statement.AlterRollups(alter, List.copyOf(ofRollups));
     }
 
+    /** A constraint without a name gets the one that PostgreSQL would give it. */
     private Statement constraint(TableName table) {
-        String name = tokens.name("a constraint's name");
+        String given = tokens.accept("CONSTRAINT") ? tokens.name("a constraint's name") : null;
         tokens.refuse("A CHECK constraint", "CHECK");
         String kind = tokens.expectAny("PRIMARY", "UNIQUE", "FOREIGN");
         if (!kind.equals("UNIQUE")) {
             tokens.expect("KEY");
         }
         List<String> columns = tokens.names("a column name");
+        String name = given != null
+                ? given
+                : table.name()
+                        + switch (kind) {
+                            case "PRIMARY" -> "_pkey";
+                            case "UNIQUE" -> "_" + String.join("_", columns) + "_key";
+                            default -> "_" + String.join("_", columns) + "_fkey";
+                        };
+        if (name.length() > Parser.MAX_NAME_LENGTH) {
+            throw tokens.unsupported("A constraint on so many columns without CONSTRAINT and a name");
+        }
         TableName referenced = null;
         List<String> referencedColumns = List.of();
         if (kind.equals("FOREIGN")) {

@@ -126,6 +126,7 @@ final class QueryParser {
         }
 
         tokens.refuse("FOR UPDATE", "FOR", "UPDATE");
+        tokens.refuse("FOR SHARE", "FOR", "SHARE");
         if (body instanceof Query inner && with.isEmpty() && orderBy.isEmpty() && limit == null && offset == null) {
             return inner;
         }
