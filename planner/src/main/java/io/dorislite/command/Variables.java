@@ -182,15 +182,22 @@ public final class Variables {
 
     /** Sets the deadline of a query or a write from the timeout variables. Other statements have no deadline. */
     public void limit(Statement statement, Cancellation cancellation) {
-        // A SET may hold a subquery.
         if (statement instanceof Statement.Reading
                 || statement instanceof Statement.CopyTo
-                || statement instanceof Statement.SetVariables) {
+                || computesValue(statement)) {
             cancellation.limitTo(Duration.ofSeconds(value(QUERY_TIMEOUT).asLong()));
             cancellation.limitTo(Duration.ofMillis(value(MAX_MILLIS).asLong()));
         } else if (statement instanceof Statement.Write || statement instanceof Statement.CreateTableAs) {
             cancellation.limitTo(Duration.ofSeconds(value(INSERT_TIMEOUT).asLong()));
         }
+    }
+
+    /** A SET may hold a subquery. One of plain values has no deadline, so that even the shortest limit can be lifted. */
+    private static boolean computesValue(Statement statement) {
+        return statement instanceof Statement.SetVariables set
+                && !set.settings().stream()
+                        .map(Statement.Setting::value)
+                        .allMatch(value -> value instanceof Expression.Literal || value instanceof Expression.Default);
     }
 
     public boolean autoCommit() {
