@@ -59,3 +59,4 @@ SHOW ROW POLICY;
 INSERT INTO states (k, mean) VALUES (1, avg_state(8));
 SELECT k, max_by_merge(latest), avg_merge(mean), group_concat_merge(names), percentile_merge(middle) FROM states GROUP BY k ORDER BY k;
 SHOW CREATE CATALOG elsewhere;
+SELECT Name, Definer, RecurringStrategy, Status, ExecuteSql, Comment FROM jobs('type' = 'insert');

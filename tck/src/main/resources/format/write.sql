@@ -139,3 +139,5 @@ CREATE TABLE states (k INT, latest AGG_STATE<max_by(VARCHAR(9), INT)> GENERIC, m
 INSERT INTO states SELECT number % 2, max_by_state(concat('v', number), number), avg_state(number), group_concat_state('a'),
   percentile_state(number, 0.25) FROM numbers('number' = '4');
 CREATE CATALOG elsewhere COMMENT 'never reached' PROPERTIES ('type' = 'jdbc', 'jdbc_url' = 'jdbc:none:', 'test_connection' = 'false');
+CREATE JOB later ON SCHEDULE EVERY 2 HOUR STARTS '2200-01-01' ENDS '9000-01-01' COMMENT 'never due' DO INSERT INTO states (k) VALUES (5);
+PAUSE JOB WHERE jobName = 'later';

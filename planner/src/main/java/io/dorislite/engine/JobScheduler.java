@@ -1,5 +1,6 @@
 package io.dorislite.engine;
 
+import io.dorislite.command.ErrorBoundary;
 import io.dorislite.catalog.Identity;
 import io.dorislite.catalog.Job;
 import io.dorislite.catalog.NamedList;
@@ -168,18 +169,30 @@ final class JobScheduler implements AutoCloseable {
         long rows = 0;
         tasks.begin(job.id(), engine.clock().instant(), cancellation);
         try {
-            rows = execute(job, cancellation);
+            rows = ErrorBoundary.coded(() -> execute(job, cancellation));
             status = JobTasks.Status.SUCCESS;
             error = "";
         } catch (DatabaseException e) {
             error = String.valueOf(e.getMessage());
             if (e.code() == ErrorCode.CANCELLED || e.code() == ErrorCode.CLOSED) {
                 status = JobTasks.Status.CANCELED;
+                if (engine.isClosed()) {
+                    unmark(job);
+                }
             } else if (!lastFailedWith(job, error)) {
                 LOG.log(System.Logger.Level.WARNING, "Job " + job.name() + " failed: " + error);
             }
         } finally {
             tasks.end(job.id(), status, engine.clock().instant(), rows, error);
+        }
+    }
+
+    /** A one-time job that closing has cancelled is known to have stored nothing, so it is left to run at the next opening. */
+    private void unmark(Job job) {
+        Job marked = job.with(Job.Status.FINISHED);
+        if (engine.database().catalog().jobs().all().contains(marked)) {
+            engine.database()
+                    .alter(new Cancellation(), catalog -> catalog.jobs().all().contains(marked) ? catalog.withJobs(catalog.jobs().with(job)) : catalog);
         }
     }
 

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 class JobsTest {
     private static final String TASKS = "tasks('type' = 'insert')";
     private static final String JOBS = "jobs('type' = 'insert')";
+    private static final String RUNNING_JOBS = "SELECT Host FROM processlist() WHERE Info LIKE 'INSERT%'";
     private static final String ENDLESS =
             "INSERT INTO t SELECT max(crc32(number)) FROM numbers('number' = '1000000000000')";
 
@@ -89,9 +90,20 @@ class JobsTest {
         }
     }
 
+    @Test
+    void aOneTimeJobThatClosingCancelsRunsAtTheNextOpening() throws Exception {
+        try (Connection db = openAt("2030-01-01")) {
+            run(db, "CREATE TABLE t (n BIGINT)", "CREATE JOB j ON SCHEDULE AT CURRENT_TIMESTAMP DO " + ENDLESS);
+            await(db, RUNNING_JOBS, "job j");
+        }
+        try (Connection db = openAt("2030-01-02")) {
+            await(db, RUNNING_JOBS, "job j");
+        }
+    }
+
     private static String startEndless(Connection db) throws Exception {
         Sql.execute(db, "CREATE JOB j ON SCHEDULE EVERY 1 DAY STARTS CURRENT_TIMESTAMP DO " + ENDLESS);
-        await(db, "SELECT Host FROM processlist() WHERE Info LIKE 'INSERT%'", "job j");
+        await(db, RUNNING_JOBS, "job j");
         return lines(db, "SELECT TaskId FROM " + TASKS).get(0);
     }
 
