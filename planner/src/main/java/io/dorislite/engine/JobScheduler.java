@@ -1,9 +1,9 @@
 package io.dorislite.engine;
 
-import io.dorislite.command.ErrorBoundary;
 import io.dorislite.catalog.Identity;
 import io.dorislite.catalog.Job;
 import io.dorislite.catalog.NamedList;
+import io.dorislite.command.ErrorBoundary;
 import io.dorislite.command.JobTasks;
 import io.dorislite.command.Result;
 import io.dorislite.error.Cancellation;
@@ -192,7 +192,11 @@ final class JobScheduler implements AutoCloseable {
         Job marked = job.with(Job.Status.FINISHED);
         if (engine.database().catalog().jobs().all().contains(marked)) {
             engine.database()
-                    .alter(new Cancellation(), catalog -> catalog.jobs().all().contains(marked) ? catalog.withJobs(catalog.jobs().with(job)) : catalog);
+                    .alter(
+                            new Cancellation(),
+                            catalog -> catalog.jobs().all().contains(marked)
+                                    ? catalog.withJobs(catalog.jobs().with(job))
+                                    : catalog);
         }
     }
 
