@@ -1,5 +1,6 @@
 package io.dorislite.tck;
 
+import io.dorislite.tck.spark.SparkCommand;
 import io.dorislite.tck.benchmark.BenchmarkCommand;
 import io.dorislite.tck.cases.CasesCommand;
 import io.dorislite.tck.compare.CampaignCommand;
@@ -24,6 +25,7 @@ public final class Main {
               disk
               fixture | cold-fixture ZIP_FILE
               fuzz [TARGET...]
+              spark [CHECK...]
               benchmark WORKLOAD [DATA_FOLDER]""";
 
     private Main() {}
@@ -53,6 +55,7 @@ public final class Main {
             case "disk" -> Sweep.command(rest);
             case "fixture" -> FormatFixture.command(rest);
             case "cold-fixture" -> ColdFixture.command(rest);
+            case "spark" -> SparkCommand.run(rest);
             case "fuzz" -> FuzzCommand.run(rest);
             case "kernels" -> {
                 org.openjdk.jmh.Main.main(rest.toArray(String[]::new));

@@ -19,8 +19,8 @@ import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 
 /** The data and the 22 queries of TPC-H, both from the {@code io.trino.tpch} artifact. */
-final class Tpch {
-    private static final int QUERIES = 22;
+public final class Tpch {
+    public static final int QUERIES = 22;
     /** This query's ORDER BY leaves ties, so the order of its rows cannot be compared. */
     private static final int QUERY_WITH_TIES = 11;
 
@@ -32,7 +32,7 @@ final class Tpch {
     static boolean runWithHeap(String heap, double scale, Settings settings, List<String> words)
             throws IOException, InterruptedException {
         // The files are written here, since the generator alone needs 300 MB.
-        TpchTable.getTables().forEach(table -> generated(table, scale, csv(table, scale, settings)));
+        TpchTable.getTables().forEach(table -> generated(table, scale, csv(table, scale, settings.work())));
         List<String> command = new ArrayList<>(List.of(
                 Jvm.launcher(),
                 "-Xmx" + heap,
@@ -78,10 +78,21 @@ final class Tpch {
     }
 
     /** The statements that prepare a query, followed by the query. */
-    private static List<String> script(int number) {
+    public static List<String> script(int number) {
         // Trino's date('...') and decimal '...' become the plain literals of the specification.
         return Scripts.statements("/io/trino/tpch/queries/q" + number + ".sql").stream()
                 .map(sql -> sql.replaceAll("date\\(('[^']*')\\)", "DATE $1").replaceAll("decimal '([^']*)'", "$1"))
+                .toList();
+    }
+
+    /** A table's definition and its rows. */
+    public record TableFile(String name, String columns, Path csv) {}
+
+    /** Generates the tables' files in the work folder, unless they are there. */
+    public static List<TableFile> files(double scale, Path work) {
+        return TpchTable.getTables().stream()
+                .map(table -> source(table, scale, csv(table, scale, work)))
+                .map(source -> new TableFile(source.table(), source.columns(), source.csv().get()))
                 .toList();
     }
 
@@ -95,12 +106,12 @@ final class Tpch {
 
     static List<Databases.Source> sources(double scale, Settings settings) {
         return TpchTable.getTables().stream()
-                .map(table -> source(table, scale, csv(table, scale, settings)))
+                .map(table -> source(table, scale, csv(table, scale, settings.work())))
                 .toList();
     }
 
-    private static Path csv(TpchTable<?> table, double scale, Settings settings) {
-        return settings.work().resolve(name(scale)).resolve("csv").resolve(table.getTableName() + ".csv");
+    private static Path csv(TpchTable<?> table, double scale, Path work) {
+        return work.resolve(name(scale)).resolve("csv").resolve(table.getTableName() + ".csv");
     }
 
     private static <E extends TpchEntity> Databases.Source source(TpchTable<E> table, double scale, Path csv) {

@@ -1,0 +1,82 @@
+package io.dorislite.tck.spark;
+
+import io.dorislite.tck.benchmark.Tpch;
+import io.dorislite.tck.engine.Sql;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs TPC-H in Spark over our catalog and over Parquet files that Spark wrote from the same CSV files. */
+final class TpchCheck {
+    private static final List<String> SOURCES = List.of("dl.tpch", "spark_catalog.default");
+
+    /** Between them, these read every table and use every operator. */
+    private static final List<Integer> WARM_UP = List.of(5, 16);
+
+    private TpchCheck() {}
+
+    static void run(Cluster cluster) throws SQLException {
+        boolean isFull = SparkCommand.isFull(cluster.options);
+        load(cluster, isFull ? 1 : 0.01);
+        for (int number : isFull ? WARM_UP : List.<Integer>of()) {
+            SOURCES.forEach(source -> query(cluster, source, number));
+        }
+        double[] seconds = new double[2];
+        double[] cpu = new double[2];
+        for (int number = 1; number <= Tpch.QUERIES; number++) {
+            List<List<String>> answers = new ArrayList<>();
+            double[] own = new double[2];
+            for (int turn = 0; turn < 2; turn++) {
+                int source = (number + turn) % 2; // The second to run finds Spark's generated code compiled.
+                Duration cpuBefore = cluster.sparkCpu().plus(cluster.holderCpu());
+                long start = System.nanoTime();
+                answers.add(query(cluster, SOURCES.get(source), number));
+                own[source] = (System.nanoTime() - start) / 1e9;
+                seconds[source] += own[source];
+                cpu[source] += cluster.sparkCpu().plus(cluster.holderCpu()).minus(cpuBefore).toMillis() / 1e3;
+            }
+            Expect.that(answers.get(0).equals(answers.get(1)), "The answers to query " + number + " differ: " + answers);
+            if (isFull) {
+                System.out.printf("  q%-2d doris-lite %5.2f s, Parquet %5.2f s%n", number, own[0], own[1]);
+            }
+        }
+        if (isFull) {
+            System.out.printf(
+                    "  all doris-lite %.1f s (CPU %.1f s), Parquet %.1f s (CPU %.1f s)%n",
+                    seconds[0], cpu[0], seconds[1], cpu[1]);
+        }
+    }
+
+    private static void load(Cluster cluster, double scale) throws SQLException {
+        for (Tpch.TableFile table : Tpch.files(scale, SparkCommand.work(cluster.options))) {
+            cluster.execute(
+                    "CREATE TABLE " + table.name() + " (" + table.columns() + ")",
+                    "COPY " + table.name() + " FROM " + Sql.quoteForDoris(table.csv().toString()));
+            Path parquet = table.csv().resolveSibling(table.name() + ".spark-parquet");
+            if (!Files.exists(parquet.resolve("_SUCCESS"))) {
+                cluster.spark
+                        .read()
+                        .option("header", true)
+                        .schema(table.columns().replaceAll("VARCHAR\\(\\d+\\)", "STRING"))
+                        .csv(table.csv().toString())
+                        .write()
+                        .mode("overwrite")
+                        .parquet(parquet.toString());
+            }
+            cluster.sql("CREATE TABLE " + SOURCES.get(1) + "." + table.name() + " USING parquet LOCATION "
+                    + Sql.quoteForDoris(parquet.toString()));
+        }
+    }
+
+    private static List<String> query(Cluster cluster, String source, int number) {
+        cluster.sql("USE " + source);
+        List<String> rows = List.of();
+        for (String statement : Tpch.script(number)) {
+            rows = cluster.sql(statement.replaceFirst("(?i)CREATE (OR REPLACE )?VIEW", "CREATE OR REPLACE TEMPORARY VIEW"));
+        }
+        return rows.stream().sorted().toList();
+    }
+}
