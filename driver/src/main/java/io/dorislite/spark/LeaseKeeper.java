@@ -69,13 +69,18 @@ final class LeaseKeeper implements AutoCloseable {
      * @param execution tells apart the plans that are made of the same query
      */
     synchronized Held ofQuery(LeaseClient leases, Object query, @Nullable String execution) {
-        OfQuery known = byQuery.get(query);
-        Held lease = known != null && Objects.equals(known.execution, execution) ? known.lease.get() : null;
+        Held lease = find(query, execution);
         if (lease == null) {
             lease = ofNewest(leases);
             byQuery.put(query, new OfQuery(execution, new WeakReference<>(lease)));
         }
         return lease;
+    }
+
+    /** Returns the lease that {@link #ofQuery} has given for a query, if it has been asked. */
+    synchronized @Nullable Held find(Object query, @Nullable String execution) {
+        OfQuery known = byQuery.get(query);
+        return known != null && Objects.equals(known.execution, execution) ? known.lease.get() : null;
     }
 
     /** Returns the lease that was taken when this name was first used. It is kept until the application ends. */

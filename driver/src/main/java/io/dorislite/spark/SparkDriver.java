@@ -15,6 +15,7 @@ import org.apache.spark.scheduler.SparkListenerApplicationEnd;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -80,20 +81,27 @@ final class SparkDriver {
         });
     }
 
-    /**
-     * Returns the lease for a scan that Spark is planning. Its API does not say which scans belong to one query, but its
-     * optimizer builds them all under one tracker. A DataFrame's writes reuse its tracker, each in a new execution.
-     */
+    /** Returns the lease for a scan that Spark is planning. */
     static LeaseKeeper.Held leaseForScan(Holder holder, LeaseClient leases) {
         String name = holder.options().get("snapshot");
-        if (name != null) {
-            return keeper(holder).named(leases, name);
-        }
+        return name != null
+                ? keeper(holder).named(leases, name)
+                : keeper(holder).ofQuery(leases, query(), execution());
+    }
+
+    /** Returns the lease of the query that Spark is planning, or null if that has no scan of the database. */
+    static LeaseKeeper.@Nullable Held leaseOfScans(Holder holder) {
+        return keeper(holder).find(query(), execution());
+    }
+
+    /** Spark's API does not say which scans belong to one query, but its optimizer builds them all under one tracker. */
+    private static Object query() {
         Option<QueryPlanningTracker> tracker = QueryPlanningTracker.get();
-        return keeper(holder)
-                .ofQuery(
-                        leases,
-                        tracker.isDefined() ? tracker.get() : new Object(),
-                        context().getLocalProperty("spark.sql.execution.id"));
+        return tracker.isDefined() ? tracker.get() : new Object();
+    }
+
+    /** The writes of a DataFrame reuse its tracker, each in a new execution. */
+    private static @Nullable String execution() {
+        return context().getLocalProperty("spark.sql.execution.id");
     }
 }

@@ -37,6 +37,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.apache.spark.sql.vectorized.ColumnarArray;
+import org.jspecify.annotations.Nullable;
 
 /** A table or a view, as it was defined when Spark looked it up. Its rows are those of the snapshot that a scan leases. */
 final class SparkTable implements SupportsRead, SupportsWrite, SupportsDeleteV2 {
@@ -195,5 +196,18 @@ final class SparkTable implements SupportsRead, SupportsWrite, SupportsDeleteV2 
     public boolean truncateTable() {
         SparkDriver.execute(holder, "TRUNCATE TABLE " + sqlName());
         return true;
+    }
+
+    /** Spark finds the rows that it has cached of a table by comparing tables. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof SparkTable table
+                && holder.equals(table.holder)
+                && description.equals(table.description);
+    }
+
+    @Override
+    public int hashCode() {
+        return description.name().hashCode();
     }
 }

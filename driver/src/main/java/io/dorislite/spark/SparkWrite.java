@@ -64,18 +64,20 @@ final class SparkWrite implements RequiresDistributionAndOrdering {
 
         @Override
         public WriteBuilder overwriteDynamicPartitions() {
-            // Spark counts an unpartitioned table as one partition, which is emptied even if no rows come.
-            replaces = table.layout.partitionsBy().equals("NONE") ? Replaces.ALL_ROWS : Replaces.PARTITIONS;
+            replaces = Replaces.PARTITIONS;
             return this;
         }
 
         @Override
         public Write build() {
+            // Spark builds a query's scans before its write.
+            LeaseKeeper.Held read = replaces == Replaces.NOTHING ? null : SparkDriver.leaseOfScans(holder);
             return new SparkWrite(
                     holder,
                     table,
                     schema,
-                    new LeaseClient.Commit(replaces, condition, holder.options().get("label")));
+                    new LeaseClient.Commit(
+                            replaces, condition, holder.options().get("label"), read == null ? null : read.token()));
         }
     }
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** Loads tables with segments that are written outside the holder, as Spark's executors do. */
 class StagedLoadsTest extends LeaseFixture {
-    private static final LeaseClient.Commit APPEND = new LeaseClient.Commit(Replaces.NOTHING, "", null);
+    private static final LeaseClient.Commit APPEND = new LeaseClient.Commit(Replaces.NOTHING, "", null, null);
 
     private LeaseClient.Load begin() {
         return admin.leases.beginLoad("main", "t", TIMEOUT);
@@ -133,18 +133,34 @@ class StagedLoadsTest extends LeaseFixture {
                 "CREATE MATERIALIZED VIEW counts AS SELECT v, count(*) FROM t GROUP BY v",
                 "INSERT INTO t " + rows(0, 19, "n, 0"));
         String counts = "SELECT v, count(*) FROM t GROUP BY v ORDER BY v";
-        load(new LeaseClient.Commit(Replaces.PARTITIONS, "", null), "SELECT 3 AS k, 1 AS v");
+        load(new LeaseClient.Commit(Replaces.PARTITIONS, "", null, null), "SELECT 3 AS k, 1 AS v");
         assertThat(admin.query(counts)).containsExactly("0|10", "1|1");
-        load(new LeaseClient.Commit(Replaces.MATCHING_ROWS, "k >= 15", null), "SELECT 15 AS k, 2 AS v");
+        load(new LeaseClient.Commit(Replaces.MATCHING_ROWS, "k >= 15", null, null), "SELECT 15 AS k, 2 AS v");
         assertThat(admin.query(counts)).containsExactly("0|5", "1|1", "2|1");
         assertSound();
-        load(new LeaseClient.Commit(Replaces.ALL_ROWS, "", null), "SELECT 1 AS k, 3 AS v");
-        LeaseClient.Commit once = new LeaseClient.Commit(Replaces.NOTHING, "", "monday");
+        load(new LeaseClient.Commit(Replaces.ALL_ROWS, "", null, null), "SELECT 1 AS k, 3 AS v");
+        LeaseClient.Commit once = new LeaseClient.Commit(Replaces.NOTHING, "", "monday", null);
         assertThat(load(once, "SELECT 2 AS k, 4 AS v")).isOne();
         assertThat(load(once, "SELECT 2 AS k, 4 AS v")).isZero();
         assertThat(admin.query(counts)).containsExactly("3|1", "4|1");
         assertThatThrownBy(() -> load(APPEND, "SELECT 20 AS k")).hasMessageContaining("no partition");
         assertSound();
+    }
+
+    @Test
+    void aLoadDoesNotReplaceRowsThatWereWrittenAfterItRead() {
+        admin.run("CREATE TABLE t (k INT NOT NULL) AUTO PARTITION BY LIST (k) ()", "INSERT INTO t VALUES (1), (2)");
+        String read = admin.leases.leaseSnapshot(null, TIMEOUT);
+        admin.run("INSERT INTO t VALUES (2), (3)", "ADMIN COMPACT TABLE t");
+        for (Replaces replaces : List.of(Replaces.ALL_ROWS, Replaces.PARTITIONS, Replaces.MATCHING_ROWS)) {
+            for (int k : List.of(2, 3)) {
+                assertThatThrownBy(() ->
+                                load(new LeaseClient.Commit(replaces, "k = " + k, null, read), "SELECT " + k + " AS k"))
+                        .hasMessageContaining("since the job read the database");
+            }
+        }
+        load(new LeaseClient.Commit(Replaces.PARTITIONS, "", null, read), rows(1, 2, "1 AS k"));
+        assertThat(admin.query("SELECT k FROM t ORDER BY k")).containsExactly("1", "1", "2", "2", "3");
     }
 
     @Test
@@ -173,7 +189,9 @@ class StagedLoadsTest extends LeaseFixture {
         Client loader = user("bob", "LOAD_PRIV ON main.t");
         LeaseClient.Load deleting = loader.leases.beginLoad("main", "t", TIMEOUT);
         assertThatThrownBy(() -> loader.leases.commit(
-                        deleting.lease(), List.of(), new LeaseClient.Commit(Replaces.MATCHING_ROWS, "k = 1", null)))
+                        deleting.lease(),
+                        List.of(),
+                        new LeaseClient.Commit(Replaces.MATCHING_ROWS, "k = 1", null, null)))
                 .hasMessageContaining("needs SELECT_PRIV");
         LeaseClient.Load load = loader.leases.beginLoad("main", "t", TIMEOUT);
         admin.run("CREATE ROW POLICY few ON t AS RESTRICTIVE TO bob USING (k < 3)");

@@ -1,6 +1,7 @@
 package io.dorislite.engine;
 
 import io.dorislite.catalog.Catalog;
+import io.dorislite.catalog.Column;
 import io.dorislite.catalog.Index;
 import io.dorislite.catalog.Partition;
 import io.dorislite.catalog.Partitioning;
@@ -101,6 +102,10 @@ public final class SegmentLoader implements AutoCloseable {
                 .filter(i -> table.base().columns().get(positions[i]).autoIncrement())
                 .findFirst()
                 .orElse(-1);
+        if (numbered < 0 && table.base().columns().stream().anyMatch(Column::autoIncrement)) {
+            throw ErrorCode.INVALID_STATEMENT.exception(
+                    "The load of `" + table.name() + "` lacks its AUTO_INCREMENT column, whose values may be NULL");
+        }
     }
 
     /** Gives the table ids of the scratch database, and leaves out the properties that would start background work. */

@@ -31,9 +31,14 @@ public final class LeaseClient {
      *
      * @param condition SQL for {@link Replaces#MATCHING_ROWS}, and otherwise ignored
      * @param label makes the commit do nothing if a load with this label has been committed to the table
+     * @param readLease the snapshot from which the rows were computed, if any. The commit fails rather than replace rows
+     *     in a partition that has been written to since
      */
     public record Commit(
-            Replaces replaces, String condition, @Nullable String label) {}
+            Replaces replaces,
+            String condition,
+            @Nullable String label,
+            @Nullable String readLease) {}
 
     private final UnaryOperator<byte[]> holder;
 
@@ -159,6 +164,7 @@ public final class LeaseClient {
                     out.string(how.replaces.name());
                     out.string(how.condition);
                     out.optionalString(how.label);
+                    out.optionalString(how.readLease);
                 })
                 .varuint();
     }

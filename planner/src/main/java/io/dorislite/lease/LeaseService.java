@@ -11,6 +11,7 @@ import io.dorislite.io.Encoder;
 import io.dorislite.memory.Reservation;
 import io.dorislite.segment.Segment;
 import java.time.Duration;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -73,17 +74,20 @@ public final class LeaseService {
                 withLease(lease -> out.varuint(loads.allowed(lease).start()));
             case APPEND -> withLease(lease -> loads.allowed(lease).append(in.varuint(), in.bytes()));
             case FINISH_SEGMENT -> withLease(lease -> loads.allowed(lease).finish(in.varuint()));
-            case COMMIT -> {
-                try (Lease lease = leases.take(in.string(), user)) {
-                    out.varuint(loads.commit(
-                            loads.allowed(lease),
-                            in.list(in::varuint),
-                            new LeaseClient.Commit(
-                                    in.constant(LeaseClient.Replaces.class), in.string(), in.optionalString())));
-                }
-            }
+            case COMMIT -> commit();
         }
         return out.toArray();
+    }
+
+    private void commit() {
+        try (Lease lease = leases.take(in.string(), user)) {
+            List<Long> segments = in.list(in::varuint);
+            LeaseClient.Commit how = new LeaseClient.Commit(
+                    in.constant(LeaseClient.Replaces.class), in.string(), in.optionalString(), in.optionalString());
+            try (Lease read = how.readLease() == null ? null : leases.use(how.readLease(), user)) {
+                out.varuint(loads.commit(loads.allowed(lease), segments, how, read == null ? null : read.catalog()));
+            }
+        }
     }
 
     private int number() {
@@ -126,7 +130,7 @@ public final class LeaseService {
         }
         try (Reservation memory = context.database().budget().reserve("the bytes that a worker has asked for")) {
             memory.resize(range.length());
-            out.bytes(segment.content(range));
+            out.bytes(segment.copyOf(range, context.cancellation()));
         }
     }
 }

@@ -1,8 +1,13 @@
 package io.dorislite.lease;
 
+import static java.util.Objects.requireNonNull;
+
 import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.Grant;
 import io.dorislite.catalog.HiddenDatabases;
+import io.dorislite.catalog.Partition;
+import io.dorislite.catalog.PartitionList;
+import io.dorislite.catalog.Partitioning;
 import io.dorislite.catalog.Privilege;
 import io.dorislite.catalog.Table;
 import io.dorislite.command.Result;
@@ -13,12 +18,16 @@ import io.dorislite.command.write.UpdateDelete;
 import io.dorislite.commit.StagedLoad;
 import io.dorislite.commit.WriteSet;
 import io.dorislite.commit.WriteTarget;
+import io.dorislite.error.ErrorCode;
 import io.dorislite.sql.Quoting;
 import io.dorislite.sql.ast.Position;
 import io.dorislite.sql.ast.Statement;
 import io.dorislite.sql.ast.TableName;
 import io.dorislite.sql.parse.Parser;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The holder's part in a load whose segments workers write: the privileges that it needs, and its commit. */
 final class Loads {
@@ -70,42 +79,65 @@ final class Loads {
         return SplitCatalogs.encodeSchema(SplitCatalogs.of(List.of(SplitCatalogs.withoutRows(table, table.base()))));
     }
 
-    long commit(StagedLoad load, List<Long> segments, LeaseClient.Commit how) {
+    /** @param read the snapshot of {@code how.readLease()} */
+    long commit(StagedLoad load, List<Long> segments, LeaseClient.Commit how, @Nullable Catalog read) {
         TableName name =
                 new TableName(load.table().definition().database(), load.table().name(), Position.NONE);
         String label = how.label();
         if (label != null) {
             Labels.prepare(context.unrestricted(), new DdlCommands(context.unrestricted())::runSql);
         }
-        return context.database()
-                .autoCommit(
-                        context.cancellation(),
-                        writeSet -> label == null
-                                ? write(load, segments, how, writeSet)
-                                : Labels.run(
-                                        context.writingTo(writeSet).unrestricted(),
-                                        label,
-                                        name,
-                                        writeSet,
-                                        () -> write(load, segments, how, writeSet)))
-                .rows();
+        Function<WriteSet, Result.Count> statement = writeSet -> {
+            Supplier<Result.Count> write = () -> new Result.Count(write(load, segments, how, read, writeSet), null);
+            return label == null
+                    ? write.get()
+                    : Labels.run(context.writingTo(writeSet).unrestricted(), label, name, writeSet, write);
+        };
+        return context.database().autoCommit(context.cancellation(), statement).rows();
     }
 
-    private Result.Count write(StagedLoad load, List<Long> segments, LeaseClient.Commit how, WriteSet writeSet) {
-        Table table = writeSet.catalog().table(load.table().id());
-        if (how.replaces() == LeaseClient.Replaces.ALL_ROWS) {
-            writeSet.truncate(WriteTarget.of(table));
+    private long write(
+            StagedLoad load, List<Long> segments, LeaseClient.Commit how, @Nullable Catalog read, WriteSet writeSet) {
+        Table before = writeSet.catalog().table(load.table().id());
+        boolean byPartition = how.replaces() == LeaseClient.Replaces.PARTITIONS;
+        // An unpartitioned table is emptied even if no rows come.
+        if (how.replaces() == LeaseClient.Replaces.ALL_ROWS
+                || (byPartition && before.definition().partitioning().kind() == Partitioning.Kind.NONE)) {
+            writeSet.truncate(WriteTarget.of(before));
+        } else if (byPartition) {
+            writeSet.truncate(before.id(), load.partitionsOf(segments, before));
         } else if (how.replaces() == LeaseClient.Replaces.MATCHING_ROWS) {
-            Statement.Delete all = (Statement.Delete) Parser.parse("DELETE FROM "
-                            + Quoting.name(table.definition().database()) + "." + Quoting.name(table.name())
-                            + " WHERE TRUE")
-                    .statement();
-            Statement.Delete matching =
-                    new Statement.Delete(all.with(), all.target(), null, Parser.expression(how.condition()));
-            UpdateDelete.of(context.writingTo(writeSet), matching, writeSet.catalog())
-                    .delete(writeSet);
+            delete(before, how.condition(), writeSet);
         }
-        return new Result.Count(
-                load.addTo(writeSet, segments, how.replaces() == LeaseClient.Replaces.PARTITIONS), null);
+        if (read != null) {
+            read.findTable(before.id())
+                    .ifPresent(seen ->
+                            requireUnchanged(seen, before, writeSet.catalog().table(before.id())));
+        }
+        return load.addTo(writeSet, segments);
+    }
+
+    private void delete(Table table, String condition, WriteSet writeSet) {
+        Statement.Delete all = (Statement.Delete)
+                Parser.parse("DELETE FROM " + Quoting.name(table.definition().database()) + "."
+                                + Quoting.name(table.name()) + " WHERE TRUE")
+                        .statement();
+        Statement.Delete matching = new Statement.Delete(all.with(), all.target(), null, Parser.expression(condition));
+        UpdateDelete.of(context.writingTo(writeSet), matching, writeSet.catalog())
+                .delete(writeSet);
+    }
+
+    /** Throws if rows were removed from a partition that is not as the job saw it, since another's write would be lost. */
+    private static void requireUnchanged(Table seen, Table before, Table emptied) {
+        for (PartitionList.Change change : emptied.partitions().changedSince(before.partitions())) {
+            Partition current = requireNonNull(change.before());
+            long seenVersion =
+                    seen.findPartition(current.id()).map(Partition::version).orElse(1L);
+            if (current.version() != seenVersion) {
+                throw ErrorCode.WRITE_CONFLICT.exception("Write conflict in table `" + before.name()
+                        + "`: since the job read the database, another transaction has written to partition `"
+                        + current.name() + "`, in which it replaces rows; nothing was loaded, and it may be run again");
+            }
+        }
     }
 }

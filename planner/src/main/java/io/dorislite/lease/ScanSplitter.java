@@ -12,6 +12,7 @@ import io.dorislite.command.StatementContext;
 import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.exec.Operator;
+import io.dorislite.memory.Reservation;
 import io.dorislite.optimize.LogicalPlan;
 import io.dorislite.optimize.cost.CardinalityEstimator;
 import io.dorislite.plan.FilterNode;
@@ -188,11 +189,15 @@ final class ScanSplitter {
         }
         List<ScanPlan.Split> splits = new ArrayList<>();
         ofHolder.splits.forEach(spans -> splits.add(ScanPlan.Split.onHolder(LeaseTables.rowsQuery(lease, sql, spans))));
-        for (List<RowSpan> spans : ofWorkers.splits) {
-            context.cancellation().check();
-            SplitRows content =
-                    SplitRows.of(scan.table(), index, partitionsOf(scan, spans), division.readsFiles(), resources::get);
-            splits.add(new ScanPlan.Split(null, content.encode()));
+        try (Reservation memory = context.database().budget().reserve("the splits of a query")) {
+            for (List<RowSpan> spans : ofWorkers.splits) {
+                context.cancellation().check();
+                SplitRows content = SplitRows.of(
+                        scan.table(), index, partitionsOf(scan, spans), division.readsFiles(), resources::get);
+                byte[] encoded = content.encode();
+                memory.resize(memory.bytes() + encoded.length);
+                splits.add(new ScanPlan.Split(null, encoded));
+            }
         }
         return splits;
     }

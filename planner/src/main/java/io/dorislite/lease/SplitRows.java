@@ -31,10 +31,14 @@ record SplitRows(byte[] catalog, Map<String, Place> places) {
     /** This many bytes at the end of a segment have its id, its directory and some zone maps. */
     private static final int TAIL_BYTES = 1024;
 
-    /** A segment can always be read from the holder, and perhaps also from a file or an object. */
+    /**
+     * A segment can always be read from the holder, and perhaps also from a file or an object.
+     *
+     * @param isRemote whether each read ends in a request to an object store, even if it goes through the holder
+     */
     record Place(
             long bytes,
-            boolean isCold,
+            boolean isRemote,
             @Nullable InFile file,
             @Nullable InObject object) {
         ByteRange tail() {
@@ -94,7 +98,7 @@ record SplitRows(byte[] catalog, Map<String, Place> places) {
         InFile file = namesFiles && location instanceof SegmentLocation.InFile local
                 ? new InFile(local.file(), local.offset(), segment.content(tailOf(segment.bytes())))
                 : null;
-        return new Place(segment.bytes(), false, file, null);
+        return new Place(segment.bytes(), segment.isRemote(), file, null);
     }
 
     byte[] encode() {
@@ -109,7 +113,7 @@ record SplitRows(byte[] catalog, Map<String, Place> places) {
 
     private static void write(Place place, Encoder out) {
         out.varuint(place.bytes);
-        out.flag(place.isCold);
+        out.flag(place.isRemote);
         out.flag(place.file != null);
         if (place.file != null) {
             out.string(place.file.name);

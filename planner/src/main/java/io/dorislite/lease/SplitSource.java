@@ -47,10 +47,7 @@ final class SplitSource implements SegmentSource {
         this.lease = lease;
         this.places = places;
         this.directory = directory;
-        // The holder serves a cold segment only part by part, so reads may be coalesced only if it serves none.
-        boolean readsObjects = places.values().stream().anyMatch(place -> place.object() != null);
-        boolean holderHasCold = places.values().stream().anyMatch(place -> place.isCold() && place.object() == null);
-        connections = readsObjects && !holderHasCold ? OBJECT_CONNECTIONS : 0;
+        connections = places.values().stream().anyMatch(SplitRows.Place::isRemote) ? OBJECT_CONNECTIONS : 0;
     }
 
     @Override
@@ -65,7 +62,7 @@ final class SplitSource implements SegmentSource {
         if (fromFile != null) {
             return fromFile;
         }
-        return place.isCold() || place.bytes() > SMALL_BYTES
+        return place.bytes() > SMALL_BYTES
                 ? holder.read(lease, name, range.offset(), range.length())
                 : Arrays.copyOfRange(whole(name, place), (int) range.offset(), (int) range.offset() + range.length());
     }

@@ -11,6 +11,7 @@ import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.log.NewSegments;
 import io.dorislite.log.Snapshot;
+import io.dorislite.memory.Reservation;
 import io.dorislite.segment.ColumnReader;
 import io.dorislite.segment.Segment;
 import io.dorislite.segment.SegmentCopy;
@@ -23,7 +24,9 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -32,11 +35,14 @@ import java.util.stream.Stream;
  * closing or, after a crash, by recovery. Thread-safe.
  */
 public final class StagedLoad implements AutoCloseable {
+    private static final int BYTES_PER_SEGMENT = 512;
+
     private record Staged(Segment segment, Partition partition) {}
 
     private final Committer committer;
     private final Table table;
     private final NewSegments segments;
+    private final Reservation memory;
     private final PartitionRouter router;
     private final Map<Long, SegmentCopy> arriving = new ConcurrentHashMap<>();
     private final Map<Long, Staged> staged = new ConcurrentHashMap<>();
@@ -45,6 +51,7 @@ public final class StagedLoad implements AutoCloseable {
     public StagedLoad(Committer committer, Table table) {
         this.committer = committer;
         this.table = table;
+        memory = committer.log().budget().reserve("the list of a load's segments");
         router = new PartitionRouter(table);
         try (Snapshot snapshot = committer.snapshot()) {
             segments = committer.newSegments(snapshot);
@@ -56,7 +63,8 @@ public final class StagedLoad implements AutoCloseable {
     }
 
     /** Starts to receive a segment, and returns its id. */
-    public long start() {
+    public synchronized long start() {
+        memory.resize(memory.bytes() + BYTES_PER_SEGMENT);
         SegmentCopy copy = segments.receive();
         arriving.put(copy.id(), copy);
         return copy.id();
@@ -109,13 +117,22 @@ public final class StagedLoad implements AutoCloseable {
         return committer.autoIncrements().take(newest, count);
     }
 
+    /** Returns the ids of the partitions, in a version of the table, to which these segments would add rows. */
+    public List<Long> partitionsOf(Collection<Long> segmentIds, Table version) {
+        Set<PartitionExtent> extents = segmentIds.stream()
+                .map(segmentId -> find(staged, segmentId).partition.extent())
+                .collect(Collectors.toSet());
+        return version.partitions().stream()
+                .filter(partition -> extents.contains(partition.extent()))
+                .map(Partition::id)
+                .toList();
+    }
+
     /**
      * Appends these segments to the table in a write set, and returns their number of rows. The load must stay open
      * until that write set is committed or discarded. This may be repeated with another write set.
-     *
-     * @param emptiesPartitions whether the partitions that get rows lose those that they had
      */
-    public long addTo(WriteSet writeSet, Collection<Long> segmentIds, boolean emptiesPartitions) {
+    public long addTo(WriteSet writeSet, Collection<Long> segmentIds) {
         Table newest = writeSet.catalog().table(table.id());
         if (!Identity.same(newest.base(), table.base())) {
             throw conflict("its definition has changed");
@@ -142,11 +159,6 @@ public final class StagedLoad implements AutoCloseable {
                     byExtent.getOrDefault(meant.extent(), meant).id(), new Rowset(next.segment)));
             rows += next.segment.rows();
         }
-        if (emptiesPartitions) {
-            writeSet.truncate(
-                    table.id(),
-                    written.stream().map(SortingWriter.Written::partitionId).toList());
-        }
         writeSet.adopt(segments, WriteTarget.of(newest), created, written);
         return rows;
     }
@@ -158,7 +170,8 @@ public final class StagedLoad implements AutoCloseable {
 
     @Override
     public void close() {
-        try (segments) {
+        try (memory;
+                segments) {
             arriving.values().forEach(SegmentCopy::close);
         }
         committer.log().snapshots().pin().close(); // Closing a snapshot deletes the files that are no longer needed.

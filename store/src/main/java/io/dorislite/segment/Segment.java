@@ -166,6 +166,11 @@ public final class Segment implements PartReader {
         return read(range.offset(), range.length());
     }
 
+    /** Returns any range of any segment. That of a remote one is fetched anew, and is not cached. */
+    public byte[] copyOf(ByteRange range, Cancellation cancellation) {
+        return read(range.offset(), range.length(), cancellation);
+    }
+
     /** Drops the segment's parts from the page cache. The segment can still be read. */
     public void evict() {
         store.cache().forget(cached);

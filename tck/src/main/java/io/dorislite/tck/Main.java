@@ -1,6 +1,5 @@
 package io.dorislite.tck;
 
-import io.dorislite.tck.spark.SparkCommand;
 import io.dorislite.tck.benchmark.BenchmarkCommand;
 import io.dorislite.tck.cases.CasesCommand;
 import io.dorislite.tck.compare.CampaignCommand;
@@ -11,6 +10,7 @@ import io.dorislite.tck.fault.FaultsCommand;
 import io.dorislite.tck.fuzz.FuzzCommand;
 import io.dorislite.tck.generate.Scenarios;
 import io.dorislite.tck.s3.ColdFixture;
+import io.dorislite.tck.spark.SparkCommand;
 import java.util.List;
 
 /** The command line of the test kit. The exit status is 0 if all went well, 1 on a failure and 2 on bad usage. */

@@ -92,7 +92,8 @@ public final class Tpch {
     public static List<TableFile> files(double scale, Path work) {
         return TpchTable.getTables().stream()
                 .map(table -> source(table, scale, csv(table, scale, work)))
-                .map(source -> new TableFile(source.table(), source.columns(), source.csv().get()))
+                .map(source -> new TableFile(
+                        source.table(), source.columns(), source.csv().get()))
                 .toList();
     }
 

@@ -5,11 +5,12 @@ import io.dorislite.tck.engine.Sql;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -23,7 +24,7 @@ final class Cluster implements AutoCloseable {
     final Options options;
     final SparkSession spark;
     final Connection db;
-    private final String url;
+    final String url;
     private final ProcessHandle holder;
 
     /** The last CPU time seen of each of Spark's processes, which stays when one has ended. */
@@ -56,7 +57,8 @@ final class Cluster implements AutoCloseable {
         String prefix = "spark.sql.catalog." + name;
         spark.conf().set(prefix, "io.dorislite.spark.DorisLiteCatalog");
         Stream.of(Map.of("url", url, "user", user, "password", SparkCommand.PASSWORD), more)
-                .forEach(settings -> settings.forEach((key, value) -> spark.conf().set(prefix + "." + key, value)));
+                .forEach(settings ->
+                        settings.forEach((key, value) -> spark.conf().set(prefix + "." + key, value)));
     }
 
     /** Runs a statement in Spark, and returns its rows. */
@@ -80,9 +82,11 @@ final class Cluster implements AutoCloseable {
     }
 
     List<String> query(String sql) throws SQLException {
-        try (var statement = db.createStatement();
-                var rows = statement.executeQuery(sql)) {
-            return Sql.texts(rows, "null").stream().map(row -> String.join("|", row)).toList();
+        try (Statement statement = db.createStatement();
+                ResultSet rows = statement.executeQuery(sql)) {
+            return Sql.texts(rows, "null").stream()
+                    .map(row -> String.join("|", row))
+                    .toList();
         }
     }
 
@@ -97,8 +101,11 @@ final class Cluster implements AutoCloseable {
 
     /** The CPU time so far of Spark's driver and executors. */
     Duration sparkCpu() {
-        Stream.concat(Stream.of(ProcessHandle.current()), ProcessHandle.current().descendants())
-                .forEach(process -> process.info().totalCpuDuration().ifPresent(time -> sparkCpu.put(process.pid(), time)));
+        Stream.concat(
+                        Stream.of(ProcessHandle.current()),
+                        ProcessHandle.current().descendants())
+                .forEach(process ->
+                        process.info().totalCpuDuration().ifPresent(time -> sparkCpu.put(process.pid(), time)));
         return sparkCpu.values().stream().reduce(Duration.ZERO, Duration::plus);
     }
 

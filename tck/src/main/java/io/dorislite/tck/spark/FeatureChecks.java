@@ -1,12 +1,8 @@
 package io.dorislite.tck.spark;
 
-import io.dorislite.tck.engine.Scratch;
 import io.dorislite.tck.s3.TestStore;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 
@@ -16,8 +12,9 @@ final class FeatureChecks {
 
     static void catalog(Cluster cluster) throws SQLException {
         cluster.sql("CREATE NAMESPACE dl.`a b`");
-        cluster.sql("CREATE TABLE `a b`.`t_1` (`the day` DATE NOT NULL, shop STRING COMMENT 'it''s', n INT) PARTITIONED BY"
-                + " (months(`the day`)) COMMENT 'Sales' TBLPROPERTIES (unique_key = 'the day, shop', compression = 'zstd')");
+        cluster.sql(
+                "CREATE TABLE `a b`.`t_1` (`the day` DATE NOT NULL, shop STRING COMMENT 'it''s', n INT) PARTITIONED BY"
+                        + " (months(`the day`)) COMMENT 'Sales' TBLPROPERTIES (unique_key = 'the day, shop', compression = 'zstd')");
         cluster.sql("INSERT INTO `a b`.t_1 VALUES (DATE '2025-01-05', 'x', 1), (DATE '2025-02-05', 'x', 2)");
         cluster.sql("CREATE TABLE `a b`.tx1 PARTITIONED BY (shop) AS SELECT shop, n FROM `a b`.T_1");
         Expect.rows(cluster.sql("SHOW TABLES IN `a b`"), "`a b`|t_1|false", "`a b`|tx1|false");
@@ -79,20 +76,28 @@ final class FeatureChecks {
                 "CREATE MATERIALIZED VIEW totals AS SELECT shop, sum(n) FROM t GROUP BY shop");
         cluster.sql("INSERT INTO filled (n) SELECT id FROM range(5000)");
         Expect.rows(
-                cluster.query("SELECT count(DISTINCT id), min(s), min(m), min(a[1]), count(at), sum(twice) FROM filled"),
+                cluster.query(
+                        "SELECT count(DISTINCT id), min(s), min(m), min(a[1]), count(at), sum(twice) FROM filled"),
                 "5000|it's|1.50|1|5000|24995000");
 
         String totals = "SELECT * FROM t INDEX totals ORDER BY 1";
         cluster.sql("INSERT INTO t VALUES ('a', 1), ('b', 2), ('c', 3), ('c', 4)");
         cluster.sql("INSERT OVERWRITE t PARTITION (shop = 'a') VALUES (10)");
         Expect.rows(cluster.query(totals), "a|10", "b|2", "c|7");
-        cluster.spark.sql("SELECT * FROM VALUES ('b', 20), ('d', 40) AS v(shop, n)").writeTo("t").overwritePartitions();
+        cluster.spark
+                .sql("SELECT * FROM VALUES ('b', 20), ('d', 40) AS v(shop, n)")
+                .writeTo("t")
+                .overwritePartitions();
         cluster.sql("INSERT INTO t REPLACE WHERE shop = 'c' AND n > 3 VALUES ('c', 30)");
         cluster.sql("DELETE FROM t WHERE shop = 'a'");
         Expect.rows(cluster.query(totals), "b|20", "c|33", "d|40");
         cluster.sql("INSERT OVERWRITE t SELECT shop, n + 1 FROM t WHERE shop = 'd'");
         for (int attempt = 0; attempt < 2; attempt++) {
-            cluster.spark.sql("SELECT 'e' AS shop, 5 AS n").writeTo("t").option("label", "once").append();
+            cluster.spark
+                    .sql("SELECT 'e' AS shop, 5 AS n")
+                    .writeTo("t")
+                    .option("label", "once")
+                    .append();
         }
         Expect.rows(cluster.query(totals), "d|41", "e|5");
         cluster.checkTable("t");
@@ -110,13 +115,18 @@ final class FeatureChecks {
         Expect.contains(cluster.explain(query), "t(daily)");
         Expect.contains(cluster.explain(query), "0 on the holder");
         Expect.rows(cluster.sql(query), "1|373125.00|99.500000", "2|124375.00|99.500000");
+        cluster.sql("CACHE TABLE t");
+        Expect.contains(cluster.explain("SELECT * FROM t"), "InMemoryRelation");
+        cluster.sql("UNCACHE TABLE t");
         Expect.rows(cluster.sql("SELECT max(n), count(*) FROM busy"), "5000|2");
         Expect.rows(
                 Cluster.lines(cluster.spark
                         .read()
                         .format("io.dorislite.spark")
                         .option("catalog", "dl")
-                        .option("query", "SELECT shop, bitmap_union_count(to_bitmap(dayofyear(day))) AS days FROM views.t GROUP BY 1 ORDER BY 1 DESC")
+                        .option(
+                                "query",
+                                "SELECT shop, bitmap_union_count(to_bitmap(dayofyear(day))) AS days FROM views.t GROUP BY 1 ORDER BY 1 DESC")
                         .load()),
                 "1|20",
                 "0|20");
@@ -150,13 +160,11 @@ final class FeatureChecks {
                     "ADMIN COOLDOWN TABLE t",
                     "INSERT INTO t VALUES (-1, 'local')");
             String query = "SELECT count(*), sum(k), sum(length(s)) FROM t";
-            Path cache = Cluster.DIRECTORY.resolve("cold-cache");
-            long cached = Scratch.bytes(Files.createDirectories(cache));
-            Expect.rows(cluster.sql(query + " WITH (read_objects = true)"), "100001|4999949999|3200005");
-            Expect.that(Scratch.bytes(cache) == cached, "The holder read the objects for the executors");
             Expect.rows(cluster.sql(query), "100001|4999949999|3200005");
-            Expect.that(Scratch.bytes(cache) > cached, "The executors read the objects without being told to");
-            cluster.execute("DROP TABLE t FORCE");
+            cluster.execute("ALTER RESOURCE store PROPERTIES ('s3.access_key' = 'wrong', 's3.secret_key' = 'wrong',"
+                    + " 's3_validity_check' = 'false')");
+            Expect.rows(cluster.sql(query + " WITH (read_objects = true)"), "100001|4999949999|3200005");
+            Expect.failure("403", () -> cluster.sql(query));
         }
     }
 }

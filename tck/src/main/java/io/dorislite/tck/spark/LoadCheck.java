@@ -36,11 +36,13 @@ public final class LoadCheck {
         load(cluster, "plain", rows, "0", isFull);
 
         Path marker = Path.of("died").toAbsolutePath();
-        String dies = "if(id = " + (rows * 9 / 16) + ", CAST(java_method('" + LoadCheck.class.getName() + "', 'dieOnce', "
-                + Sql.quoteForDoris(marker.toString()) + ") AS INT), 0)";
+        String dies = "if(id = " + (rows * 9 / 16) + ", CAST(java_method('" + LoadCheck.class.getName()
+                + "', 'dieOnce', " + Sql.quoteForDoris(marker.toString()) + ") AS INT), 0)";
         load(cluster, "viewed", rows, dies, false);
         Expect.that(Files.exists(marker), "No executor was killed");
-        Expect.rows(cluster.query("SELECT sum(n) FROM (SELECT count(*) AS n FROM viewed GROUP BY day, shop) AS t"), "" + rows);
+        Expect.rows(
+                cluster.query("SELECT sum(n) FROM (SELECT count(*) AS n FROM viewed GROUP BY day, shop) AS t"),
+                "" + rows);
     }
 
     private static void load(Cluster cluster, String table, long rows, String zero, boolean checksShare)

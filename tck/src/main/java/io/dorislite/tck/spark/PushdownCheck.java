@@ -23,8 +23,25 @@ final class PushdownCheck {
     }
 
     private static final List<Column> COLUMNS = List.of(
-            Column.of("day", "DATE", "DATE", false, "0001-01-01", "1582-10-10", "2024-02-29", "2024-03-01", "9999-12-31"),
-            Column.of("s", "VARCHAR(12)", "STRING", false, "", "a", "A", "a ", "a%", "a_b", "axb", "a\\b", "it's", "é", "😀", "～"),
+            Column.of(
+                    "day", "DATE", "DATE", false, "0001-01-01", "1582-10-10", "2024-02-29", "2024-03-01", "9999-12-31"),
+            Column.of(
+                    "s",
+                    "VARCHAR(12)",
+                    "STRING",
+                    false,
+                    "",
+                    "a",
+                    "A",
+                    "a ",
+                    "a%",
+                    "a_b",
+                    "axb",
+                    "a\\b",
+                    "it's",
+                    "é",
+                    "😀",
+                    "～"),
             Column.of("t", "TINYINT", "TINYINT", true, "-128", "0", "1", "127"),
             Column.of("b", "BOOLEAN", "BOOLEAN", false, "true", "false"),
             Column.of("i", "INT", "INT", true, "-2147483648", "-1", "0", "2147483647"),
@@ -33,11 +50,33 @@ final class PushdownCheck {
             Column.of("w", "DECIMAL(25,3)", "DECIMAL(25,3)", true, "-1.500", "9999999999999999999999.999"),
             Column.of("f", "FLOAT", "FLOAT", false, "0.1", "-0.0", "0.0", "3.4E38", "NaN"),
             Column.of("d", "DOUBLE", "DOUBLE", true, "-0.0", "0.0", "0.25", "-1024.5", "NaN", "Infinity"),
-            Column.of("dt", "DATETIME(3)", "TIMESTAMP_NTZ", false, "1969-12-31 23:59:59.999", "2024-02-29 00:00:00", "2024-03-31 02:30:00.001"),
-            Column.of("tz", "TIMESTAMPTZ(6)", "TIMESTAMP", false, "2024-02-29 23:30:00+00:00", "2024-10-27 00:30:00.000001+00:00", "2024-10-27 01:30:00+00:00"));
+            Column.of(
+                    "dt",
+                    "DATETIME(3)",
+                    "TIMESTAMP_NTZ",
+                    false,
+                    "1969-12-31 23:59:59.999",
+                    "2024-02-29 00:00:00",
+                    "2024-03-31 02:30:00.001"),
+            Column.of(
+                    "tz",
+                    "TIMESTAMPTZ(6)",
+                    "TIMESTAMP",
+                    false,
+                    "2024-02-29 23:30:00+00:00",
+                    "2024-10-27 00:30:00.000001+00:00",
+                    "2024-10-27 01:30:00+00:00"));
 
     private static final List<String> PARTS = List.of(
-            "year(day)", "quarter(day)", "month(dt)", "day(dt)", "hour(dt)", "minute(dt)", "hour(tz)", "day(tz)", "i % 2");
+            "year(day)",
+            "quarter(day)",
+            "month(dt)",
+            "day(dt)",
+            "hour(dt)",
+            "minute(dt)",
+            "hour(tz)",
+            "day(tz)",
+            "i % 2");
     private static final List<String> DATES = List.of(
             "trunc(day, 'MM')", "trunc(day, 'year')", "trunc(dt, 'QUARTER')", "CAST(dt AS DATE)", "CAST(tz AS DATE)");
     private static final List<String> MODELS = List.of("DUPLICATE", "UNIQUE", "AGGREGATE");
@@ -67,7 +106,8 @@ final class PushdownCheck {
         StringBuilder plans = new StringBuilder();
         try {
             for (int done = 0; done < count; done += QUERIES_PER_JOB) {
-                List<String> queries = Stream.generate(this::query).limit(QUERIES_PER_JOB).toList();
+                List<String> queries =
+                        Stream.generate(this::query).limit(QUERIES_PER_JOB).toList();
                 compare(cluster, queries);
                 plans.append(cluster.explain(union(queries, "pushing")));
             }
@@ -82,13 +122,16 @@ final class PushdownCheck {
         List<String> columns = new ArrayList<>();
         for (Column column : COLUMNS) {
             boolean merges = model.equals("AGGREGATE") && columns.size() >= KEYS;
-            columns.add(column.name + " " + column.type + (!merges ? "" : column.name.equals("l") ? " SUM" : " REPLACE"));
+            columns.add(
+                    column.name + " " + column.type + (!merges ? "" : column.name.equals("l") ? " SUM" : " REPLACE"));
         }
         String table = "t_" + model;
-        cluster.execute("CREATE TABLE " + table + " (" + String.join(", ", columns) + ") " + model + " KEY (day, s, t, b, i)");
+        cluster.execute(
+                "CREATE TABLE " + table + " (" + String.join(", ", columns) + ") " + model + " KEY (day, s, t, b, i)");
         if (!model.equals("AGGREGATE")) {
-            cluster.execute("CREATE MATERIALIZED VIEW by_day AS SELECT day, s, t, b, count(*), sum(l), sum(m), count(m),"
-                    + " sum(i), max(i) FROM " + table + " GROUP BY day, s, t, b");
+            cluster.execute(
+                    "CREATE MATERIALIZED VIEW by_day AS SELECT day, s, t, b, count(*), sum(l), sum(m), count(m),"
+                            + " sum(i), max(i) FROM " + table + " GROUP BY day, s, t, b");
         }
         for (int rows : List.of(2500, 400, 30)) {
             cluster.execute("INSERT INTO " + table + " VALUES " + several(rows, ", ", this::row));
@@ -116,7 +159,9 @@ final class PushdownCheck {
             String pushed = i < on.size() ? on.get(i) : "";
             String plain = i < off.size() ? off.get(i) : "";
             Expect.that(
-                    pushed.equals(plain), "With pushdown " + pushed + ", and without " + plain + ", in\n" + (pushed.equals(plain) ? "" : union(queries, "pushing")));
+                    pushed.equals(plain),
+                    "With pushdown " + pushed + ", and without " + plain + ", in\n"
+                            + (pushed.equals(plain) ? "" : union(queries, "pushing")));
         }
     }
 
@@ -142,7 +187,8 @@ final class PushdownCheck {
                 random.nextInt(3),
                 ", ",
                 () -> random.nextInt(3) > 0 ? pick(keys).name : pick(random.nextBoolean() ? PARTS : DATES));
-        return "SELECT " + (groups.isEmpty() ? measures + from : groups + ", " + measures + from + " GROUP BY " + groups);
+        return "SELECT "
+                + (groups.isEmpty() ? measures + from : groups + ", " + measures + from + " GROUP BY " + groups);
     }
 
     private String aggregate() {
@@ -164,13 +210,19 @@ final class PushdownCheck {
         String operator = pick(List.of(" = ", " <> ", " < ", " <= ", " > ", " >= ", " <=> "));
         return switch (random.nextInt(10)) {
             case 0 -> column.name + pick(List.of(" IS NULL", " IS NOT NULL"));
-            case 1 -> column.name + pick(List.of(" IN (", " NOT IN (")) + several(pick(List.of(2, 12)), ", ", constant) + ")";
-            case 2 -> pick(List.of("startswith", "endswith", "contains")) + "(s, " + quoted(pick(COLUMNS.get(1).values)) + ")";
+            case 1 ->
+                column.name + pick(List.of(" IN (", " NOT IN (")) + several(pick(List.of(2, 12)), ", ", constant) + ")";
+            case 2 ->
+                pick(List.of("startswith", "endswith", "contains")) + "(s, " + quoted(pick(COLUMNS.get(1).values))
+                        + ")";
             case 3 -> pick(PARTS) + operator + pick(List.of("1", "2", "29", "2024", "100000"));
             case 4 -> pick(DATES) + operator + pick(List.of("day", "DATE '2024-03-01'", "DATE '+10000-01-01'"));
             case 5 ->
-                pick(List.of("t", "i", "m", "f", "d")) + operator + pick(List.of("0.1", "0.005", "1000", "1e10", "l", "i"));
-            case 6 -> "dt" + operator + "TIMESTAMP_NTZ '2024-02-29 00:00:00.000" + pick(List.of("000'", "001'", "900'"));
+                pick(List.of("t", "i", "m", "f", "d"))
+                        + operator
+                        + pick(List.of("0.1", "0.005", "1000", "1e10", "l", "i"));
+            case 6 ->
+                "dt" + operator + "TIMESTAMP_NTZ '2024-02-29 00:00:00.000" + pick(List.of("000'", "001'", "900'"));
             default -> column.name + operator + constant.get();
         };
     }

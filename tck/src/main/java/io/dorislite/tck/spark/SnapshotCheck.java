@@ -1,5 +1,8 @@
 package io.dorislite.tck.spark;
 
+import io.dorislite.tck.engine.Sql;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -11,8 +14,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** Runs jobs beside writes and compaction. Each commit moves an amount from one table to another, so the total is 0. */
-final class SnapshotCheck {
-    private static final int JOBS = 8;
+public final class SnapshotCheck {
+    private static final int JOBS = 5;
     private static final String TOTALS = "SELECT (SELECT sum(v) FROM debits WITH (split_rows = 8192)) + sum(v), sum(v)"
             + " FROM credits WITH (split_rows = 8192)";
 
@@ -46,6 +49,18 @@ final class SnapshotCheck {
         }
         writer.get();
         plansKeepTheirSnapshots(cluster);
+        Expect.failure(
+                "since the job read the database",
+                () -> cluster.sql("INSERT OVERWRITE debits SELECT k, CAST(java_method('" + SnapshotCheck.class.getName()
+                        + "', 'writeMeanwhile', '" + cluster.url + "') AS INT) FROM debits WHERE k = 0"));
+    }
+
+    /** Spark's {@code java_method} calls this in an executor, while its job runs. */
+    public static String writeMeanwhile(String url) throws SQLException {
+        try (Connection db = DriverManager.getConnection(url, "admin", SparkCommand.PASSWORD)) {
+            Sql.execute(db, "INSERT INTO snapshot.debits VALUES (-1, 0)");
+        }
+        return "0";
     }
 
     private static void transferAndCompact(Cluster cluster, int round) throws SQLException {

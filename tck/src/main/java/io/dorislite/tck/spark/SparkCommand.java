@@ -50,9 +50,19 @@ public final class SparkCommand {
         }
         String own = System.getProperty("java.class.path");
         try (Scratch scratch = Scratch.create()) {
-            Process server = java(options, own, Shell.class, scratch, List.of(
-                            "serve", scratch.path().resolve("db").toString(), "--port", "0", "--s3", "--files",
-                            Files.createDirectories(work(options)).toString()))
+            Process server = java(
+                            options,
+                            own,
+                            Shell.class,
+                            scratch,
+                            List.of(
+                                    "serve",
+                                    scratch.path().resolve("db").toString(),
+                                    "--port",
+                                    "0",
+                                    "--s3",
+                                    "--files",
+                                    Files.createDirectories(work(options)).toString()))
                     .redirectErrorStream(true)
                     .start();
             try {
@@ -108,13 +118,20 @@ public final class SparkCommand {
         process.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
         process.environment()
                 .putAll(Map.of(
-                        "DORIS_LITE_PASSWORD", PASSWORD,
-                        "SPARK_HOME", scratch.path().toString(),
-                        "SPARK_SCALA_VERSION", "2.13",
-                        "SPARK_LOCAL_IP", "127.0.0.1",
-                        "AWS_ACCESS_KEY_ID", TestStore.ACCESS_KEY,
-                        "AWS_SECRET_ACCESS_KEY", TestStore.SECRET_KEY,
-                        "AWS_EC2_METADATA_DISABLED", "true"));
+                        "DORIS_LITE_PASSWORD",
+                        PASSWORD,
+                        "SPARK_HOME",
+                        scratch.path().toString(),
+                        "SPARK_SCALA_VERSION",
+                        "2.13",
+                        "SPARK_LOCAL_IP",
+                        "127.0.0.1",
+                        "AWS_ACCESS_KEY_ID",
+                        TestStore.ACCESS_KEY,
+                        "AWS_SECRET_ACCESS_KEY",
+                        TestStore.SECRET_KEY,
+                        "AWS_EC2_METADATA_DISABLED",
+                        "true"));
         return process;
     }
 }

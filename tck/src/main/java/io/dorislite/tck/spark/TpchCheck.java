@@ -36,9 +36,14 @@ final class TpchCheck {
                 answers.add(query(cluster, SOURCES.get(source), number));
                 own[source] = (System.nanoTime() - start) / 1e9;
                 seconds[source] += own[source];
-                cpu[source] += cluster.sparkCpu().plus(cluster.holderCpu()).minus(cpuBefore).toMillis() / 1e3;
+                cpu[source] += cluster.sparkCpu()
+                                .plus(cluster.holderCpu())
+                                .minus(cpuBefore)
+                                .toMillis()
+                        / 1e3;
             }
-            Expect.that(answers.get(0).equals(answers.get(1)), "The answers to query " + number + " differ: " + answers);
+            Expect.that(
+                    answers.get(0).equals(answers.get(1)), "The answers to query " + number + " differ: " + answers);
             if (isFull) {
                 System.out.printf("  q%-2d doris-lite %5.2f s, Parquet %5.2f s%n", number, own[0], own[1]);
             }
@@ -54,7 +59,8 @@ final class TpchCheck {
         for (Tpch.TableFile table : Tpch.files(scale, SparkCommand.work(cluster.options))) {
             cluster.execute(
                     "CREATE TABLE " + table.name() + " (" + table.columns() + ")",
-                    "COPY " + table.name() + " FROM " + Sql.quoteForDoris(table.csv().toString()));
+                    "COPY " + table.name() + " FROM "
+                            + Sql.quoteForDoris(table.csv().toString()));
             Path parquet = table.csv().resolveSibling(table.name() + ".spark-parquet");
             if (!Files.exists(parquet.resolve("_SUCCESS"))) {
                 cluster.spark
@@ -75,7 +81,8 @@ final class TpchCheck {
         cluster.sql("USE " + source);
         List<String> rows = List.of();
         for (String statement : Tpch.script(number)) {
-            rows = cluster.sql(statement.replaceFirst("(?i)CREATE (OR REPLACE )?VIEW", "CREATE OR REPLACE TEMPORARY VIEW"));
+            rows = cluster.sql(
+                    statement.replaceFirst("(?i)CREATE (OR REPLACE )?VIEW", "CREATE OR REPLACE TEMPORARY VIEW"));
         }
         return rows.stream().sorted().toList();
     }
