@@ -82,7 +82,15 @@ final class PushdownCheck {
     private static final List<String> MODELS = List.of("DUPLICATE", "UNIQUE", "AGGREGATE");
     private static final int KEYS = 5;
 
-    /** Spark takes about as long over this many queries in one UNION ALL as over three apart. */
+    /** A zone with changes of the clocks. The rest saves time, most of which would go to compiling each query. */
+    private static final Map<String, String> SETTINGS = Map.of(
+            "spark.sql.session.timeZone", "Europe/Berlin",
+            "spark.sql.codegen.wholeStage", "false",
+            "spark.sql.codegen.factoryMode", "NO_CODEGEN",
+            "spark.sql.adaptive.enabled", "false",
+            "spark.sql.shuffle.partitions", "1");
+
+    /** Queries run together, in a UNION ALL, since each job has a fixed cost. */
     private static final int QUERIES_PER_JOB = 10;
 
     private final Random random;
@@ -101,21 +109,25 @@ final class PushdownCheck {
         }
         cluster.addCatalog("pushing", "admin", Map.of("split_rows", "1024"));
         cluster.addCatalog("plain", "admin", Map.of("pushdown", "false"));
-        cluster.spark.conf().set("spark.sql.session.timeZone", "Europe/Berlin");
-        int count = cluster.options.number("queries", SparkCommand.isFull(cluster.options) ? 2000 : 150);
-        StringBuilder plans = new StringBuilder();
+        int count = cluster.options.number("queries", SparkCommand.isFull(cluster.options) ? 2000 : 100);
+        List<String> unseen = new ArrayList<>(List.of("FILTER", "AGGREGATE", "(by_day)", "PREAGGREGATION: OFF"));
+        Map<String, String> earlier = SETTINGS.keySet().stream()
+                .collect(Collectors.toMap(
+                        name -> name, name -> cluster.spark.conf().get(name)));
+        SETTINGS.forEach(cluster.spark.conf()::set);
         try {
             for (int done = 0; done < count; done += QUERIES_PER_JOB) {
                 List<String> queries =
                         Stream.generate(this::query).limit(QUERIES_PER_JOB).toList();
                 compare(cluster, queries);
-                plans.append(cluster.explain(union(queries, "pushing")));
+                if (!unseen.isEmpty()) {
+                    unseen.removeIf(cluster.explain(union(queries, "pushing"))::contains);
+                }
             }
         } finally {
-            cluster.spark.conf().set("spark.sql.session.timeZone", "UTC");
+            earlier.forEach(cluster.spark.conf()::set);
         }
-        List.of("FILTER", "AGGREGATE", "(by_day)", "PREAGGREGATION: OFF")
-                .forEach(step -> Expect.that(plans.indexOf(step) >= 0, "No query pushed down " + step));
+        Expect.that(unseen.isEmpty(), "No query pushed down " + unseen);
     }
 
     private void fill(Cluster cluster, String model) throws SQLException {

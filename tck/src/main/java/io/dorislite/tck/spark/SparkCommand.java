@@ -25,7 +25,7 @@ public final class SparkCommand {
     private SparkCommand() {}
 
     static Options options(List<String> words) {
-        return new Options(words, "full", "master", "queries", "seed", "work");
+        return new Options(words, "full", "master", "queries", "scale", "seed", "work");
     }
 
     static boolean isFull(Options options) {

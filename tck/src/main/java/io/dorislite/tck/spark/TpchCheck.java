@@ -20,7 +20,7 @@ final class TpchCheck {
 
     static void run(Cluster cluster) throws SQLException {
         boolean isFull = SparkCommand.isFull(cluster.options);
-        load(cluster, isFull ? 1 : 0.01);
+        load(cluster, Double.parseDouble(cluster.options.text("scale", isFull ? "1" : "0.01")));
         for (int number : isFull ? WARM_UP : List.<Integer>of()) {
             SOURCES.forEach(source -> query(cluster, source, number));
         }
