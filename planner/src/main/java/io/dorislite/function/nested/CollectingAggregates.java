@@ -1,5 +1,6 @@
 package io.dorislite.function.nested;
 
+import java.util.function.Consumer;
 import static io.dorislite.function.VectorArrays.strings;
 import static io.dorislite.function.declare.Parameter.COMPARABLE;
 import static io.dorislite.function.declare.Parameter.COMPARABLE_ARRAY;
@@ -89,7 +90,7 @@ public final class CollectingAggregates {
             }
         };
         Supplier<Accumulator> accumulators = () -> new SummaryAccumulator<C>(
-                () -> empty.apply(limit), feed, (collected, out, row) -> write(collected.elements(), out, row));
+                () -> empty.apply(limit), feed, (collected, out, row) -> write(collected::forEach, out, row));
         return call.aggregates(DataType.array(call.type(0)), accumulators);
     }
 
@@ -119,8 +120,15 @@ public final class CollectingAggregates {
     }
 
     static void write(Collection<Element> elements, FlatVector out, int row) {
+        write(elements::forEach, out, row);
+    }
+
+    /** @param elements passes each element to its argument, so that no list of them all is needed */
+    private static void write(Consumer<Consumer<Element>> elements, FlatVector out, int row) {
         JsonBuilder built = new JsonBuilder();
-        ArrayKernels.build(elements, built);
+        built.beginArray();
+        elements.accept(element -> element.addTo(built));
+        built.endArray();
         Elements.store(out, row, built);
     }
 
@@ -129,11 +137,11 @@ public final class CollectingAggregates {
         /** Adds a copy of the value. */
         void add(Element value);
 
-        List<Element> elements();
+        void forEach(Consumer<Element> action);
 
         @Override
         default void addAll(C other) {
-            other.elements().forEach(this::add);
+            other.forEach(this::add);
         }
     }
 
@@ -154,13 +162,11 @@ public final class CollectingAggregates {
         }
 
         @Override
-        public List<Element> elements() {
-            List<Element> elements = new ArrayList<>();
+        public void forEach(Consumer<Element> action) {
             for (int at = 0, end; at < values.length(); at = end) {
                 end = Json.end(values.bytes(), at);
-                elements.add(new Element(values.bytes(), at, end));
-            }
-            return elements;
+                action.accept(new Element(values.bytes(), at, end));
+}
         }
 
         @Override
@@ -185,8 +191,8 @@ public final class CollectingAggregates {
         }
 
         @Override
-        public List<Element> elements() {
-            return IntStream.range(0, values.size()).mapToObj(values::get).toList();
+        public void forEach(Consumer<Element> action) {
+IntStream.range(0, values.size()).mapToObj(values::get).forEach(action);
         }
 
         @Override

@@ -14,6 +14,9 @@ import java.util.stream.IntStream;
 
 /** How often each distinct value occurs in a group, or its total weight. */
 final class ValueCounts implements Summary<ValueCounts> {
+    /** The objects that {@link #ascending} makes for each value. */
+    private static final long ENTRY_BYTES = 64;
+
     private final ElementTable values = new ElementTable();
     private long[] counts = new long[2];
 
@@ -74,6 +77,6 @@ final class ValueCounts implements Summary<ValueCounts> {
 
     @Override
     public long bytes() {
-        return CollectingAggregates.BYTES_PER_ELEMENT + values.bytes() + (long) Long.BYTES * counts.length;
+        return CollectingAggregates.BYTES_PER_ELEMENT + values.bytes() + ENTRY_BYTES * values.size() + (long) Long.BYTES * counts.length;
     }
 }
