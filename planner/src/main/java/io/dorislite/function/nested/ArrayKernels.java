@@ -132,11 +132,15 @@ final class ArrayKernels {
         private final FlatVector[] arguments;
         private final JsonBuilder scratch = new JsonBuilder();
         private final Map<Supplier<ElementKeys>, ElementKeys> keys = new HashMap<>();
+        private final @Nullable Element[] encoded;
+        private final int[] encodedRows;
         private int row;
 
         private Row(List<DataType> types, FlatVector[] arguments) {
             this.types = types;
             this.arguments = arguments;
+            encoded = new Element[arguments.length];
+            encodedRows = new int[arguments.length];
         }
 
         int arity() {
@@ -191,8 +195,15 @@ final class ArrayKernels {
             return new Bytes(VectorArrays.bytes(arguments[argument], row));
         }
 
+        /** An argument is usually a constant, so it is encoded again only when it changes. */
         Element value(int argument) {
-            return Element.of(types.get(argument), arguments[argument], row, scratch);
+            FlatVector vector = arguments[argument];
+            Element value = encoded[argument];
+            if (value == null || vector.compare(row, vector, encodedRows[argument]) != 0) {
+                value = encoded[argument] = Element.of(types.get(argument), vector, row, scratch);
+                encodedRows[argument] = row;
+            }
+            return value;
         }
 
         /** Returns the supplier's {@link ElementKeys}, which is created once for each batch. */

@@ -1,6 +1,5 @@
 package io.dorislite.function.nested;
 
-import java.util.function.Consumer;
 import static io.dorislite.function.VectorArrays.strings;
 import static io.dorislite.function.declare.Parameter.COMPARABLE;
 import static io.dorislite.function.declare.Parameter.COMPARABLE_ARRAY;
@@ -22,13 +21,13 @@ import io.dorislite.type.json.JsonBuilder;
 import io.dorislite.type.sketch.Summary;
 import io.dorislite.vector.BytesVector;
 import io.dorislite.vector.FlatVector;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -166,7 +165,7 @@ public final class CollectingAggregates {
             for (int at = 0, end; at < values.length(); at = end) {
                 end = Json.end(values.bytes(), at);
                 action.accept(new Element(values.bytes(), at, end));
-}
+            }
         }
 
         @Override
@@ -192,7 +191,7 @@ public final class CollectingAggregates {
 
         @Override
         public void forEach(Consumer<Element> action) {
-IntStream.range(0, values.size()).mapToObj(values::get).forEach(action);
+            IntStream.range(0, values.size()).mapToObj(values::get).forEach(action);
         }
 
         @Override

@@ -77,6 +77,9 @@ final class ValueCounts implements Summary<ValueCounts> {
 
     @Override
     public long bytes() {
-        return CollectingAggregates.BYTES_PER_ELEMENT + values.bytes() + ENTRY_BYTES * values.size() + (long) Long.BYTES * counts.length;
+        return CollectingAggregates.BYTES_PER_ELEMENT
+                + values.bytes()
+                + ENTRY_BYTES * values.size()
+                + (long) Long.BYTES * counts.length;
     }
 }
