@@ -5,7 +5,6 @@ import org.springframework.data.jdbc.core.dialect.JdbcDialect;
 import org.springframework.data.relational.core.dialect.LockClause;
 import org.springframework.data.relational.core.dialect.MySqlDialect;
 import org.springframework.data.relational.core.dialect.OrderByNullPrecedence;
-import org.springframework.data.relational.core.sql.IdentifierProcessing;
 import org.springframework.data.relational.core.sql.LockOptions;
 
 /** doris-lite's SQL for Spring Data JDBC, as its differences from MySQL's. */
@@ -31,11 +30,6 @@ public class DorisLiteJdbcDialect extends MySqlDialect implements JdbcDialect {
             return Position.AFTER_ORDER_BY;
         }
     };
-
-    public DorisLiteJdbcDialect() {
-        super(IdentifierProcessing.create(
-                new IdentifierProcessing.Quoting("`"), IdentifierProcessing.LetterCasing.LOWER_CASE));
-    }
 
     @Override
     public LockClause lock() {
