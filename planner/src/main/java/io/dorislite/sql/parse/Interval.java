@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code INTERVAL amount unit}. There is no interval type, so date arithmetic becomes calls such as {@code days_add}. */
 record Interval(Expression amount, String unit) {
+    private static final int MOST_LOOKAHEAD = 1000;
+
     private static final List<String> UNITS = List.of(
             "YEAR", "QUARTER", "MONTH", "WEEK", "DAY", "HOUR", "MINUTE", "SECOND", "MILLISECOND", "MICROSECOND");
 
@@ -42,10 +44,23 @@ record Interval(Expression amount, String unit) {
         Token following = tokens.peek(1);
         return switch (following.kind()) {
             case NUMBER, STRING, QUOTED_NAME -> true;
-            case SYMBOL -> following.is("(") || following.is("?") || following.is("-") || following.is("+");
+            case SYMBOL -> following.is("(") ? !isFunctionNext(tokens) : following.is("?") || following.is("-") || following.is("+");
             case WORD -> following.is("CASE") || following.is("NULL") || TokenStream.canBeBareAlias(following);
             default -> false;
         };
+    }
+
+    /** Whether the parentheses after INTERVAL hold several arguments, as those of the function {@code interval} do. */
+    private static boolean isFunctionNext(TokenStream tokens) {
+        int depth = 1;
+        for (int distance = 2; depth > 0 && distance < MOST_LOOKAHEAD; distance++) {
+            Token token = tokens.peek(distance);
+            if (token.is(",") && depth == 1) {
+                return true;
+            }
+            depth += token.is("(") || token.is("[") ? 1 : token.is(")") || token.is("]") ? -1 : 0;
+        }
+        return false;
     }
 
     static Interval parse(TokenStream tokens, ExpressionParser expressions) {
