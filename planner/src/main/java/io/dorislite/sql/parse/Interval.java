@@ -44,7 +44,10 @@ record Interval(Expression amount, String unit) {
         Token following = tokens.peek(1);
         return switch (following.kind()) {
             case NUMBER, STRING, QUOTED_NAME -> true;
-            case SYMBOL -> following.is("(") ? !isFunctionNext(tokens) : following.is("?") || following.is("-") || following.is("+");
+            case SYMBOL ->
+                following.is("(")
+                        ? !isFunctionNext(tokens)
+                        : following.is("?") || following.is("-") || following.is("+");
             case WORD -> following.is("CASE") || following.is("NULL") || TokenStream.canBeBareAlias(following);
             default -> false;
         };

@@ -173,13 +173,17 @@ final class Queries {
         Sized inner = select(
                 new Scope(List.of(), List.of(), left.columns(), beside.evaluations(), Math.min(2, beside.nesting())),
                 List.of());
+        // DuckDB loses the one row of a lateral aggregation over no rows if it is sorted.
+        Query query = inner.query() instanceof Query.Ordered ordered
+                        && ordered.query() instanceof Query.Select select
+                        && select.grouping() == null
+                        && !Trees.find(select.items(), Expr.Aggregate.class).isEmpty()
+                ? select
+                : inner.query();
         return lateralJoin(
                 dice.chance(0.5) ? JoinKind.CROSS : JoinKind.LEFT,
                 left,
-                new Source(
-                        new Relation.Lateral(inner.query(), alias),
-                        inner.query().columns(alias),
-                        inner.rows()));
+                new Source(new Relation.Lateral(query, alias), inner.query().columns(alias), inner.rows()));
     }
 
     /** DuckDB takes no other condition than TRUE in an outer lateral join. */
