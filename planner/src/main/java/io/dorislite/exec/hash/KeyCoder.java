@@ -1,5 +1,6 @@
 package io.dorislite.exec.hash;
 
+import io.dorislite.vector.LongVector;
 import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.vector.DictionaryVector;
@@ -12,11 +13,18 @@ import java.util.function.IntSupplier;
 
 /**
  * One thread's access to a hash table, which maps rows of key columns to numbers. It caches the numbers in a
- * {@link PerfectHashIndex}, so keys that fit that index are hashed only when they are first seen.
+ * {@link PerfectHashIndex}, so keys that fit that index are hashed only when they are first seen. Of other keys that come in runs,
+ * as in a sorted column, only the first of each run is hashed.
  */
 public final class KeyCoder {
     /** The cache stores each key's number plus this, so that neither 0 nor {@link KeyTable#ABSENT} looks like an empty cell. */
     private static final int CELL_BIAS = 2;
+
+    /** Marks the cell of a key that an earlier row of the same batch is about to look up. */
+    private static final int PENDING = -1;
+
+    /** This many rows at the start of a batch show whether its keys come in runs. */
+    private static final int SAMPLED_ROWS = 32;
 
     /** Looks up rows in a hash table. Equal keys must always get the same number, which is at least {@link KeyTable#ABSENT}. */
     public interface Lookup {
@@ -79,6 +87,8 @@ public final class KeyCoder {
             if (!readCells(rows)) {
                 NoInline.run(() -> resolveMisses(keys, rows));
             }
+        } else if (keys.length == 1 && keys[0] instanceof LongVector longs && hasRuns(longs, rows)) {
+            NoInline.run(() -> lookUpRuns(keys, longs.values(), rows));
         } else {
             Arrays.setAll(columns, column -> keys[column].flat());
             NoInline.run(() -> lookup.numbers(columns, rows, numbers));
@@ -116,26 +126,68 @@ public final class KeyCoder {
     }
 
     private void resolveMisses(Vector[] keys, int rows) {
+        PagedArray.Ints cells = perfectHash.cells();
+        int misses = listFirstMisses(cells, rows);
+        lookUpMissed(keys, misses);
+        for (int i = 0; i < misses; i++) {
+            cells.set(indexes[missedRows[i]], missedNumbers[i] + CELL_BIAS);
+        }
+        readCells(rows);
+    }
+
+    /** Lists the first row of each key that the cache lacks, and returns how many those are. */
+    private int listFirstMisses(PagedArray.Ints cells, int rows) {
         int misses = 0;
         for (int row = 0; row < rows; row++) {
-            if (numbers[row] == -CELL_BIAS) {
+            if (numbers[row] == -CELL_BIAS && cells.get(indexes[row]) != PENDING) {
+                cells.set(indexes[row], PENDING);
                 missedRows[misses++] = row;
             }
         }
+        return misses;
+    }
+
+    private static boolean hasRuns(LongVector keys, int rows) {
+        if (rows <= SAMPLED_ROWS || keys.mayHaveNulls()) {
+            return false;
+        }
+        int repeats = 0;
+        for (int row = 0; row < SAMPLED_ROWS; row++) {
+            repeats += keys.values()[row] == keys.values()[row + 1] ? 1 : 0;
+        }
+        return repeats >= SAMPLED_ROWS / 2;
+    }
+
+    private void lookUpRuns(Vector[] keys, long[] values, int rows) {
+        int[] runOf = indexes;
+        int[] firstRows = missedRows;
+        int runs = 1;
+        runOf[0] = 0;
+        firstRows[0] = 0;
+        for (int row = 1; row < rows; row++) {
+            long change = values[row] ^ values[row - 1];
+            firstRows[runs] = row;
+            runs += (int) ((change | -change) >>> 63);
+            runOf[row] = runs - 1;
+        }
+        lookUpMissed(keys, runs);
+        for (int row = 0; row < rows; row++) {
+            numbers[row] = missedNumbers[runOf[row]];
+        }
+    }
+
+    /** Looks up the keys of the first {@code count} of {@link #missedRows}, into {@link #missedNumbers}. */
+    private void lookUpMissed(Vector[] keys, int count) {
         for (int column = 0; column < keys.length; column++) {
             if (keys[column] instanceof DictionaryVector coded) {
-                for (int i = 0; i < misses; i++) {
+                for (int i = 0; i < count; i++) {
                     missedNumbers[i] = coded.codes()[missedRows[i]];
                 }
-                missedKeys[column].gather(coded.dictionary(), missedNumbers, misses);
+                missedKeys[column].gather(coded.dictionary(), missedNumbers, count);
             } else {
-                missedKeys[column].gather(keys[column].flat(), missedRows, misses);
+                missedKeys[column].gather(keys[column].flat(), missedRows, count);
             }
         }
-        lookup.numbers(missedKeys, misses, missedNumbers);
-        for (int i = 0; i < misses; i++) {
-            numbers[missedRows[i]] = missedNumbers[i];
-            perfectHash.cells().set(indexes[missedRows[i]], missedNumbers[i] + CELL_BIAS);
-        }
+        NoInline.run(() -> lookup.numbers(missedKeys, count, missedNumbers));
     }
 }
