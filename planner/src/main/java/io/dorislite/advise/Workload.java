@@ -31,6 +31,11 @@ public final class Workload {
 
     /** One execution of a query, with everything that is needed to bind the query again, row policies included. */
     public record Run(String sql, List<Value> parameters, String database, ZoneId zone, Rights rights) {
+        /** Most runs differ in their text or parameters, which spares them the slow generated {@code equals}. */
+        private boolean repeats(Run other) {
+            return sql.equals(other.sql) && parameters.equals(other.parameters) && equals(other);
+        }
+
         private long length() {
             long length = sql.length();
             for (Value parameter : parameters) {
@@ -44,7 +49,7 @@ public final class Workload {
     record Kind(List<Run> runs, long count, long nanos) {
         private Kind plus(Kind later) {
             List<Run> latest = new ArrayList<>(runs);
-            latest.removeAll(later.runs);
+            later.runs.forEach(run -> latest.removeIf(run::repeats));
             latest.addAll(later.runs);
             if (latest.size() > MAX_RUNS_OF_A_KIND) {
                 latest.remove(0);

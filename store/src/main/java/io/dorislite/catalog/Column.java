@@ -55,7 +55,7 @@ public record Column(
         }
 
         public boolean hasBitmap() {
-            return declared.stream().anyMatch(DeclaredIndex::bitmap);
+            return !declared.isEmpty() && declared.stream().anyMatch(DeclaredIndex::bitmap);
         }
     }
 

@@ -73,6 +73,9 @@ public final class Segment implements PartReader {
     /** The vectors that {@link #share} has returned. */
     private final Map<Part, WeakReference<FlatVector>> shared = new ConcurrentHashMap<>(4);
 
+    /** The directory entry that was last found, since pruning and then reading ask for the same column several times. */
+    private volatile ColumnDirectory.@Nullable Entry lastEntry;
+
     Segment(SegmentStore store, long id, int rows, long bytes, long written, SegmentLocation location) {
         this.written = written;
         this.store = store;
@@ -175,6 +178,7 @@ public final class Segment implements PartReader {
     public void evict() {
         store.cache().forget(cached);
         shared.clear();
+        lastEntry = null;
     }
 
     public boolean has(int columnId) {
@@ -332,8 +336,13 @@ public final class Segment implements PartReader {
     }
 
     private ColumnDirectory.@Nullable Entry entry(int columnId) {
+        ColumnDirectory.Entry last = lastEntry;
+        if (last != null && last.id() == columnId) {
+            return last;
+        }
         ColumnDirectory.Entry block = topDirectory().floor(columnId, fileName());
         ColumnDirectory.Entry entry = block == null ? null : block(block).floor(columnId, fileName());
+        lastEntry = entry;
         return entry != null && entry.id() == columnId ? entry : null;
     }
 

@@ -217,7 +217,7 @@ public record DataType(TypeKind kind, int precision, int scale, List<Member> mem
 
     /** Whether this type, or one at any depth within it, passes a test. */
     public boolean holds(Predicate<DataType> test) {
-        return test.test(this) || members.stream().anyMatch(member -> member.type.holds(test));
+        return test.test(this) || (!members.isEmpty() && members.stream().anyMatch(member -> member.type.holds(test)));
     }
 
     /** Whether this type is TIMESTAMPTZ, or contains one at any depth. */

@@ -237,6 +237,9 @@ public final class Comparisons {
                 && (plan.method() != ComparisonPlan.Method.READ || !ComparisonPlan.isRead(compared, constant.type()))) {
             return null;
         }
+        if (constant.type().equals(type)) {
+            return constant;
+        }
         if (constant.type().isString() && type.isString()) { // ComparisonPlan has checked that it fits.
             return new Value(type, constant.payload());
         }

@@ -1,10 +1,10 @@
 package io.dorislite.exec.hash;
 
-import io.dorislite.vector.LongVector;
 import io.dorislite.jit.NoInline;
 import io.dorislite.type.DataType;
 import io.dorislite.vector.DictionaryVector;
 import io.dorislite.vector.FlatVector;
+import io.dorislite.vector.LongVector;
 import io.dorislite.vector.PagedArray;
 import io.dorislite.vector.Vector;
 import java.util.Arrays;

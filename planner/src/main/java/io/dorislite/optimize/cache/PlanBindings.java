@@ -94,8 +94,10 @@ final class PlanBindings implements UnaryOperator<RexNode> {
 
     /** Estimates the rows that the scans read after pruning. This searches indexes, so it costs more than {@link #storedRows}. */
     long rowsToRead() {
-        return scans.stream()
-                .mapToLong(scan -> scan.rows().estimate(scan.ranges()))
-                .sum();
+        long rows = 0;
+        for (TableScanOperator scan : scans) {
+            rows += scan.rows().estimate(scan.ranges());
+        }
+        return rows;
     }
 }
