@@ -14,13 +14,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -34,6 +31,7 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 class ReplicasTest {
     private static final int KILLS = 4;
     private static final long MILLIS_OF_A_LIFE = 5000;
+    private static final long POLL_MILLIS = 50;
 
     /** Short enough that objects expire during the test, and long enough that no query outlasts it. */
     private static final String RETENTION = ";publish_retention_seconds=10";
@@ -58,10 +56,9 @@ class ReplicasTest {
             }
             // Replicas that reach the store by different proxies share nothing.
             String replica = "jdbc:doris-lite:replica:" + location;
-            List<FutureTask<List<Long>>> watchers = Stream.of(store, second)
-                    .map(path -> new FutureTask<>(() -> watch(replica + path.options())))
-                    .toList();
-            watchers.forEach(watcher -> new Thread(watcher).start());
+            List<String> replicas = List.of(replica + store.options(), replica + second.options());
+            List<FutureTask<Integer>> checkers = onEach(replicas, this::check);
+            List<FutureTask<List<Long>>> watchers = onEach(replicas, this::lags);
             try {
                 Random random = new Random(1);
                 for (int kill = 0; kill < KILLS; kill++) {
@@ -70,8 +67,11 @@ class ReplicasTest {
             } finally {
                 finished = true;
             }
+            for (FutureTask<Integer> checker : checkers) {
+                assertThat(checker.get()).isGreaterThanOrEqualTo(KILLS);
+            }
             for (FutureTask<List<Long>> watcher : watchers) {
-                List<Long> lags = watcher.get().stream().sorted().toList();
+                List<Long> lags = watcher.get();
                 assertThat(lags).isNotEmpty();
                 System.out.printf(
                         "A replica saw %d commits after a median of %d ms, and at most %d ms%n",
@@ -111,26 +111,50 @@ class ReplicasTest {
         }
     }
 
-    /** Checks each state that a replica shows, and returns the milliseconds that the commits took to appear. */
-    private List<Long> watch(String url) throws SQLException, InterruptedException {
-        List<Long> lags = new ArrayList<>();
+    /** Checks the states that a replica shows, and returns how many there were. */
+    private int check(String url) throws SQLException, InterruptedException {
+        int states = 0;
         try (Connection replica = DriverManager.getConnection(url)) {
-            for (long seen = 0; !finished; Thread.sleep(50)) {
+            for (long seen = 0; !finished; Thread.sleep(POLL_MILLIS)) {
                 Sql.execute(replica, "BEGIN");
                 long last = Ledger.committed(replica);
-                long now = System.nanoTime();
                 assertThat(last).isGreaterThanOrEqualTo(seen);
                 if (last > seen) {
-                    LongStream.rangeClosed(seen + 1, last)
-                            .mapToObj(acknowledgedNanos::get)
-                            .filter(Objects::nonNull)
-                            .forEach(nanos -> lags.add(TimeUnit.NANOSECONDS.toMillis(now - nanos)));
                     Ledger.assertStateAfter(last, replica);
+                    states++;
                 }
                 Sql.execute(replica, "COMMIT");
                 seen = last;
             }
         }
-        return lags;
+        return states;
+    }
+
+    /** Returns the milliseconds that the commits took to appear on a replica, in ascending order. */
+    private List<Long> lags(String url) throws SQLException, InterruptedException {
+        List<Long> lags = new ArrayList<>();
+        try (Connection replica = DriverManager.getConnection(url)) {
+            for (long seen = 0; !finished; Thread.sleep(POLL_MILLIS)) {
+                for (long last = Ledger.committed(replica); seen < last; seen++) {
+                    Long nanos = acknowledgedNanos.get(seen + 1);
+                    if (nanos != null) {
+                        lags.add(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - nanos));
+                    }
+                }
+            }
+        }
+        return lags.stream().sorted().toList();
+    }
+
+    private static <T> List<FutureTask<T>> onEach(List<String> urls, Watcher<T> watcher) {
+        List<FutureTask<T>> tasks = urls.stream()
+                .map(url -> new FutureTask<>(() -> watcher.watch(url)))
+                .toList();
+        tasks.forEach(task -> new Thread(task).start());
+        return tasks;
+    }
+
+    private interface Watcher<T> {
+        T watch(String url) throws SQLException, InterruptedException;
     }
 }
