@@ -20,6 +20,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -119,6 +121,27 @@ public final class CatalogDelta {
                 table -> writeTable(table.id(), null, table),
                 partition -> writePartition(null, partition));
         removed.removeIf(segment -> moved.contains(segment.id()));
+    }
+
+    /**
+     * Whether a delta can lead from one catalog to another that is several commits later. It does not record the order of
+     * partitions, which dropping one and recovering it changes.
+     */
+    public static boolean canSpan(Catalog before, Catalog after) {
+        return after.differencesFrom(before).stream()
+                .allMatch(table -> table.before() == null
+                        || table.after() == null
+                        || keepsOrder(table.before().partitions(), table.after().partitions()));
+    }
+
+    private static boolean keepsOrder(PartitionList before, PartitionList after) {
+        PartitionList replayed = before.withChanges(
+                before.notIn(after).stream().map(Partition::id).collect(Collectors.toSet()),
+                after.changedSince(before).stream()
+                        .map(PartitionList.Change::after)
+                        .toList());
+        return IntStream.range(0, after.size())
+                .allMatch(i -> replayed.get(i).id() == after.get(i).id());
     }
 
     public Encoder bytes() {

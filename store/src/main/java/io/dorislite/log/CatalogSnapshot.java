@@ -24,6 +24,7 @@ import java.util.stream.Stream;
  */
 public record CatalogSnapshot(Catalog catalog, long nextId) {
     private static final int MAGIC = 0x4E534C44;
+    private static final int OLDEST_VERSION = 2;
 
     /** {@code locations} must give each segment as {@code InMemory} or {@code InSource}. */
     public static byte[] encode(Catalog catalog, long nextId, Function<Segment, SegmentLocation> locations) {
@@ -59,7 +60,7 @@ public record CatalogSnapshot(Catalog catalog, long nextId) {
         LogReplay replay = LogReplay.ofSnapshots(segments, start);
         for (byte[] bytes : encoded) {
             Decoder in = Decoder.checked(bytes, "a catalog snapshot", "its content");
-            int version = in.expectFormat(MAGIC, FormatVersion.CURRENT, FormatVersion.CURRENT);
+            int version = in.expectFormat(MAGIC, OLDEST_VERSION, FormatVersion.CURRENT);
             if (in.flag()) {
                 replay.clear();
             }

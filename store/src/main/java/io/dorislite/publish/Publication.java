@@ -87,8 +87,11 @@ public final class Publication implements SegmentSource {
         return Long.parseLong(name.group(1));
     }
 
+    /** A damaged head counts as missing, since the log can stand in for it and the publisher then writes it again. */
     Optional<Entry> head(Cancellation cancellation) {
-        return read(HEAD, cancellation);
+        return folder.read(HEAD, cancellation)
+                .filter(bytes -> Decoder.hasChecksum(bytes, 0, bytes.length))
+                .map(bytes -> Entry.decode(bytes, folder.describe(HEAD)));
     }
 
     private Optional<Entry> read(String object, Cancellation cancellation) {

@@ -6,6 +6,7 @@ import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.log.CatalogDelta;
 import io.dorislite.log.CatalogSnapshot;
+import io.dorislite.s3.Bucket;
 import io.dorislite.segment.Segment;
 import io.dorislite.segment.SegmentLocation;
 import io.dorislite.segment.SegmentStore;
@@ -85,7 +86,9 @@ final class PublicationWriter {
         PublishedSegments placed = segments(cancellation);
         List<Segment> live = catalog.segments().toList();
         placed.keepOnly(live, now);
-        Catalog before = isCheckpointDue(now) ? null : published;
+        Catalog before = published == null || isCheckpointDue(now) || !CatalogDelta.canSpan(published, catalog)
+                ? null
+                : published;
         if (before == null) {
             published = null; // Segments are about to move, so even if this fails, only a checkpoint can follow.
             placed.vacate(now.minus(erasureDelay));
@@ -97,8 +100,14 @@ final class PublicationWriter {
                 : CatalogSnapshot.encode(new CatalogDelta(before, catalog, nextId, locations));
         Entry next = last.followedBy(state, before == null, notBeforeLast(now));
 
+        byte[] encoded = next.encode();
+        if (encoded.length > Bucket.WHOLE_OBJECT_BYTES) {
+            throw ErrorCode.LIMIT_EXCEEDED.exception("The catalog takes over " + (Bucket.WHOLE_OBJECT_BYTES >> 20)
+                    + " MB, which is too much to publish; compact the tables, or use fewer partitions");
+        }
+
         inDoubt = true;
-        publication.folder().create(Publication.name(Publication.LOG, next.number()), next.encode(), cancellation);
+        publication.folder().create(Publication.name(Publication.LOG, next.number()), encoded, cancellation);
         last = next.asHead(next.time());
         if (before == null) {
             long floor = early.floorAt(next.number());

@@ -25,7 +25,9 @@ public final class Bucket {
     private static final int PRECONDITION_FAILED = 412;
     private static final int PARTIAL_CONTENT = 206;
     private static final int RANGE_NOT_SATISFIABLE = 416;
-    private static final int WHOLE_OBJECT_BYTES = 256 << 20;
+
+    /** The largest object that can be read in one piece. */
+    public static final int WHOLE_OBJECT_BYTES = 256 << 20;
 
     /** {@code tag} is the ETag without quotes, which changes with the content. It is empty if the store sent none. */
     public record Entry(String key, long size, String tag) {}

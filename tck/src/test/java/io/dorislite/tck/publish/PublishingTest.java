@@ -140,6 +140,21 @@ class PublishingTest {
     }
 
     @Test
+    void aPartitionThatIsDroppedAndRecoveredBetweenTwoEntriesTakesItsNewPlace() throws Exception {
+        try (Connection db = publisher("db")) {
+            run(
+                    db,
+                    "CREATE TABLE t (k INT) PARTITION BY LIST (k) (PARTITION a VALUES IN (1), PARTITION b VALUES IN (2))");
+            run(db, "INSERT INTO t VALUES (1), (2)", "ADMIN PUBLISH");
+            run(db, "ALTER TABLE t DROP PARTITION a", "RECOVER PARTITION a FROM t", "ADMIN PUBLISH");
+            try (Connection replica = replica("")) {
+                assertThat(lines(replica, "SHOW CREATE TABLE t")).isEqualTo(lines(db, "SHOW CREATE TABLE t"));
+                assertThat(lines(replica, KEYS)).containsExactly("1", "2");
+            }
+        }
+    }
+
+    @Test
     void aServedReplicaEnforcesTheGrantsAndShowsItsLag() throws Exception {
         try (Connection db = publisher("db;clock=2025-01-01T00:00:00Z")) {
             run(db, CREATE, "INSERT INTO t VALUES (1, 'a'), (2, 'b')", "CREATE USER ada IDENTIFIED BY 'secret'");
@@ -271,6 +286,8 @@ class PublishingTest {
     @Test
     void aLostOrDamagedEntryIsAnErrorAndALostHeadIsNot() throws Exception {
         at("2025-01-01", CREATE, "ADMIN PUBLISH", "INSERT INTO t VALUES (1, 'in-an-entry')");
+        Files.write(published.resolve("head"), new byte[2]);
+        assertThat(restoredKeys("")).containsExactly("1");
         Files.delete(published.resolve("head"));
         assertThat(restoredKeys("")).containsExactly("1");
 
