@@ -40,7 +40,7 @@ public final class DateParts {
     private DateParts() {}
 
     /** A loop that maps days or microseconds to results. The input and output may be the same array. */
-    private interface Loop {
+    interface Loop {
         void run(long[] in, long[] out, int rows);
     }
 
@@ -259,33 +259,9 @@ public final class DateParts {
     }
 
     private static BoundScalar dayPart(Call call, DataType result, Loop loop) {
-        Loop tabled = oncePerDay(loop);
+        Loop tabled = new DayTable(loop);
         Kernel kernel = call.type(0).is(TypeKind.DATE) ? over(tabled) : over(DateParts::days, tabled);
         return call.returns(result, kernel, CANNOT_FAIL);
-    }
-
-    /** A batch usually spans few days. Then the loop runs once for each day, and the rows look their results up. */
-    private static Loop oncePerDay(Loop loop) {
-        return (in, out, rows) -> {
-            int first = Integer.MAX_VALUE;
-            int last = Integer.MIN_VALUE;
-            for (int row = 0; row < rows; row++) {
-                first = Math.min(first, (int) in[row]);
-                last = Math.max(last, (int) in[row]);
-            }
-            if (rows == 0 || last - first >= rows / 2) {
-                loop.run(in, out, rows);
-                return;
-            }
-            long[] table = new long[last - first + 1];
-            for (int day = first; day <= last; day++) {
-                table[day - first] = day;
-            }
-            loop.run(table, table, table.length);
-            for (int row = 0; row < rows; row++) {
-                out[row] = table[(int) in[row] - first];
-            }
-        };
     }
 
     /** Returns a kernel that runs the loops in turn, the later ones in place on the result. */
