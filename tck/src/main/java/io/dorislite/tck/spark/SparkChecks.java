@@ -26,7 +26,8 @@ public final class SparkChecks {
         checks.put("pushdown", PushdownCheck::run);
         checks.put("snapshot", SnapshotCheck::run);
         checks.put("tpch", TpchCheck::run);
-        checks.put("load", LoadCheck::run);
+        checks.put("load", LoadCheck::plain);
+        checks.put("kill", LoadCheck::withDyingExecutor);
         return checks;
     }
 

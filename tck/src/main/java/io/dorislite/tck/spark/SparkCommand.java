@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Starts a server, and then {@link SparkChecks} in a JVM that has Spark's libraries, which this one must not have. */
@@ -25,7 +26,7 @@ public final class SparkCommand {
     private SparkCommand() {}
 
     static Options options(List<String> words) {
-        return new Options(words, "full", "master", "queries", "scale", "seed", "work");
+        return new Options(words, "full", "master", "only", "queries", "scale", "seed", "work");
     }
 
     static boolean isFull(Options options) {
@@ -48,7 +49,9 @@ public final class SparkCommand {
         if (libraries == null) {
             throw new IllegalArgumentException("This needs Spark's libraries; run it under .ci/with-spark");
         }
-        String own = System.getProperty("java.class.path");
+        String own = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .map(entry -> new File(entry).getAbsolutePath())
+                .collect(Collectors.joining(File.pathSeparator));
         try (Scratch scratch = Scratch.create()) {
             Process server = java(
                             options,

@@ -13,20 +13,24 @@ import java.util.List;
 final class TpchCheck {
     private static final List<String> SOURCES = List.of("dl.tpch", "spark_catalog.default");
 
-    /** Between them, these read every table and use every operator. */
-    private static final List<Integer> WARM_UP = List.of(5, 16);
+    /** A query with joins, filters and a grouping, which starts both engines before any is timed. */
+    private static final int WARM_UP = 16;
 
     private TpchCheck() {}
 
     static void run(Cluster cluster) throws SQLException {
         boolean isFull = SparkCommand.isFull(cluster.options);
         load(cluster, Double.parseDouble(cluster.options.text("scale", isFull ? "1" : "0.01")));
-        for (int number : isFull ? WARM_UP : List.<Integer>of()) {
-            SOURCES.forEach(source -> query(cluster, source, number));
+        if (isFull) {
+            SOURCES.forEach(source -> query(cluster, source, WARM_UP));
         }
         double[] seconds = new double[2];
         double[] cpu = new double[2];
+        List<String> only = cluster.options.list("only", "");
         for (int number = 1; number <= Tpch.QUERIES; number++) {
+            if (!only.isEmpty() && !only.contains("q" + number)) {
+                continue;
+            }
             List<List<String>> answers = new ArrayList<>();
             double[] own = new double[2];
             for (int turn = 0; turn < 2; turn++) {
