@@ -26,7 +26,7 @@ public final class SparkCommand {
     private SparkCommand() {}
 
     static Options options(List<String> words) {
-        return new Options(words, "full", "master", "only", "queries", "scale", "seed", "work");
+        return new Options(words, "full", "master", "only", "queries", "rounds", "scale", "seed", "work");
     }
 
     static boolean isFull(Options options) {

@@ -8,33 +8,38 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Runs TPC-H in Spark over our catalog and over Parquet files that Spark wrote from the same CSV files. */
 final class TpchCheck {
-    private static final List<String> SOURCES = List.of("dl.tpch", "spark_catalog.default");
-
-    /** A query with joins, filters and a grouping, which starts both engines before any is timed. */
-    private static final int WARM_UP = 16;
+    private static final List<String> SOURCES = List.of("mounted.tpch", "spark_catalog.default");
 
     private TpchCheck() {}
 
+    /** Both read files on this machine. The first round also compiles the engines, in four JVMs at once. */
     static void run(Cluster cluster) throws SQLException {
         boolean isFull = SparkCommand.isFull(cluster.options);
         load(cluster, Double.parseDouble(cluster.options.text("scale", isFull ? "1" : "0.01")));
-        if (isFull) {
-            SOURCES.forEach(source -> query(cluster, source, WARM_UP));
+        cluster.addCatalog("mounted", "admin", Map.of("directory", Cluster.DIRECTORY.toString()));
+        List<String> only = cluster.options.list("only", "");
+        List<Integer> numbers = IntStream.rangeClosed(1, Tpch.QUERIES)
+                .filter(number -> only.isEmpty() || only.contains("q" + number))
+                .boxed()
+                .toList();
+        for (int round = 1; round <= cluster.options.number("rounds", isFull ? 2 : 1); round++) {
+            race(cluster, numbers, round, isFull);
         }
+    }
+
+    private static void race(Cluster cluster, List<Integer> numbers, int round, boolean printsEach) {
         double[] seconds = new double[2];
         double[] cpu = new double[2];
-        List<String> only = cluster.options.list("only", "");
-        for (int number = 1; number <= Tpch.QUERIES; number++) {
-            if (!only.isEmpty() && !only.contains("q" + number)) {
-                continue;
-            }
+        for (int number : numbers) {
             List<List<String>> answers = new ArrayList<>();
             double[] own = new double[2];
             for (int turn = 0; turn < 2; turn++) {
-                int source = (number + turn) % 2; // The second to run finds Spark's generated code compiled.
+                int source = (number + round + turn) % 2; // The second to run finds some generated code compiled.
                 Duration cpuBefore = cluster.sparkCpu().plus(cluster.holderCpu());
                 long start = System.nanoTime();
                 answers.add(query(cluster, SOURCES.get(source), number));
@@ -48,15 +53,13 @@ final class TpchCheck {
             }
             Expect.that(
                     answers.get(0).equals(answers.get(1)), "The answers to query " + number + " differ: " + answers);
-            if (isFull) {
+            if (printsEach) {
                 System.out.printf("  q%-2d doris-lite %5.2f s, Parquet %5.2f s%n", number, own[0], own[1]);
             }
         }
-        if (isFull) {
-            System.out.printf(
-                    "  all doris-lite %.1f s (CPU %.1f s), Parquet %.1f s (CPU %.1f s)%n",
-                    seconds[0], cpu[0], seconds[1], cpu[1]);
-        }
+        System.out.printf(
+                "  round %d: doris-lite %.1f s (CPU %.1f s), Parquet %.1f s (CPU %.1f s)%n",
+                round, seconds[0], cpu[0], seconds[1], cpu[1]);
     }
 
     private static void load(Cluster cluster, double scale) throws SQLException {
