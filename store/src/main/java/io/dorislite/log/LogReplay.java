@@ -85,6 +85,8 @@ final class LogReplay {
         databases = start.databases();
         views = start.views();
         storage = start.storage();
+        externals = start.externals();
+        jobs = start.jobs();
         accounts = start.accounts();
         upgradeDue = start.upgradeDue();
         bin = start.recycleBin();
@@ -122,6 +124,8 @@ final class LogReplay {
         boolean sameSchema = databases.equals(earlier.databases())
                 && views.equals(earlier.views())
                 && storage.equals(earlier.storage())
+                && externals.equals(earlier.externals())
+                && jobs.equals(earlier.jobs())
                 && Identity.same(accounts, earlier.accounts())
                 && upgradeDue == earlier.upgradeDue()
                 && tables.size() == earlier.tables().size()
