@@ -20,12 +20,12 @@ import java.util.Map;
  */
 record PublicationAddress(String location, Map<String, String> connection) {
     static PublicationAddress of(String text, Map<String, String> connection) {
-        if (S3Path.isOne(text)) {
-            return new PublicationAddress(text.replaceFirst("(?<!/)/++$", ""), connection);
-        }
-        if (text.isBlank()) {
+        if (text.isBlank() || text.matches("(?i)" + S3Path.SCHEME + "(/.*)?")) {
             throw ErrorCode.CANNOT_OPEN.exception(
                     "Publishing and replicas need a folder, or " + S3Path.SCHEME + "BUCKET/FOLDER");
+        }
+        if (S3Path.isOne(text)) {
+            return new PublicationAddress(text.replaceFirst("(?<!/)/++$", ""), connection);
         }
         try {
             return new PublicationAddress(FilePolicy.ANY.toRead(text).toFile().getCanonicalPath(), Map.of());

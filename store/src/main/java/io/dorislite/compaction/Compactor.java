@@ -142,7 +142,7 @@ public final class Compactor {
         return rowsets;
     }
 
-    /** The listener gets the output of each background merge before it is committed. No statement waits for it. */
+    /** The listener gets the output of each background merge before it is committed. No write waits for it. */
     public void beforeBackgroundCommit(BiConsumer<Segment, Cancellation> listener) {
         beforeCommit = listener;
     }

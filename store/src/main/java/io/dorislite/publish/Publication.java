@@ -46,6 +46,8 @@ public final class Publication implements SegmentSource {
     /**
      * An entry from which states can be read without the entries before it.
      *
+     * @param time when it was stored, from which the retention of earlier states counts. Uploads can make this much later
+     *     than the entry's own time
      * @param floor no later entry refers to a data object numbered below this, unless the checkpoint does too
      */
     record Checkpoint(long number, Instant time, long floor) {

@@ -12,6 +12,7 @@ import io.dorislite.segment.SegmentLocation;
 import io.dorislite.segment.SegmentStore;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -32,6 +33,7 @@ final class PublicationWriter {
     private final Publication publication;
     private final SegmentStore store;
     private final Duration erasureDelay;
+    private final InstantSource clock;
     private final EarlyUploads early;
     private @Nullable PublishedSegments segments;
     private Entry last;
@@ -47,10 +49,12 @@ final class PublicationWriter {
     private boolean inDoubt;
 
     /** {@code erasureDelay} is the longest that a change may wait for a checkpoint, without which nothing expires. */
-    PublicationWriter(Publication publication, Entry claim, SegmentStore store, Duration erasureDelay) {
+    PublicationWriter(
+            Publication publication, Entry claim, SegmentStore store, Duration erasureDelay, InstantSource clock) {
         this.publication = publication;
         this.store = store;
         this.erasureDelay = erasureDelay;
+        this.clock = clock;
         early = new EarlyUploads(publication.folder(), claim.number() + 1);
         last = claim;
     }
@@ -111,7 +115,7 @@ final class PublicationWriter {
         last = next.asHead(next.time());
         if (before == null) {
             long floor = early.floorAt(next.number());
-            String marker = new Publication.Checkpoint(next.number(), next.time(), floor).object();
+            String marker = new Publication.Checkpoint(next.number(), notBeforeLast(clock.instant()), floor).object();
             publication.folder().upload(marker, out -> {}, cancellation);
             bytesSinceCheckpoint = 0;
             changedSince = floor > next.number() ? null : now;

@@ -117,7 +117,8 @@ public final class Publisher implements AutoCloseable {
                 publication,
                 token.claim(cancellation),
                 committer.log().segments(),
-                shorter(retention, LONGEST_ERASURE_DELAY));
+                shorter(retention, LONGEST_ERASURE_DELAY),
+                clock);
         writer = claimed;
         return claimed;
     }

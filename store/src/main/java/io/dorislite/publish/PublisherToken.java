@@ -37,6 +37,10 @@ final class PublisherToken {
     Entry claim(Cancellation cancellation) {
         Entry newest = publication.newest(cancellation).orElse(null);
         if (newest == null) {
+            if (publication.folder().read(Publication.HEAD, cancellation).isPresent()) {
+                throw ErrorCode.CANNOT_OPEN.exception("Cannot publish to '" + publication.location()
+                        + "': it has a file named " + Publication.HEAD + ", which is not that of a publication");
+            }
             newest = new Entry(random.nextLong() >>> 1, 0, 0, Instant.EPOCH, 0, false, null);
         } else if (!mayFollow(newest)) {
             throw ErrorCode.CANNOT_OPEN.exception("Cannot publish to '" + publication.location()
@@ -55,9 +59,18 @@ final class PublisherToken {
                 : newest.closed() && token.equals(own.get(TOKEN));
     }
 
+    /** A write that timed out may still reach the store, so the next attempt must give the same token. */
+    private long tokenAfter(Entry newest) {
+        Map<String, String> own = file.read(newest.publication());
+        String attempted = own.get(TOKEN);
+        return attempted != null && Long.toString(newest.token()).equals(own.get(EARLIER_TOKEN))
+                ? Long.parseLong(attempted)
+                : random.nextLong();
+    }
+
     /** Writes an entry with a new token, which is stored in the directory first. */
     Entry change(Entry newest, boolean closes, Cancellation cancellation) {
-        Entry next = newest.followedByToken(random.nextLong(), closes);
+        Entry next = newest.followedByToken(tokenAfter(newest), closes);
         file.write(
                 next.publication(),
                 Map.of(TOKEN, Long.toString(next.token()), EARLIER_TOKEN, Long.toString(newest.token()), PLACE, place));

@@ -21,10 +21,11 @@ final class Retention {
         this.segments = segments;
     }
 
-    /** Keeps the state that the database had at that time, and all later ones. */
+    /** Keeps the state that was the newest at that time, and all later ones. Readers start from the head, so its state stays too. */
     void keepFrom(Instant time, Cancellation cancellation) {
+        long ofHead = publication.head(cancellation).map(Entry::checkpoint).orElse(0L);
         List<Publication.Checkpoint> expired = publication.checkpoints(cancellation).stream()
-                .takeWhile(checkpoint -> !checkpoint.time().isAfter(time))
+                .takeWhile(checkpoint -> !checkpoint.time().isAfter(time) && checkpoint.number() <= ofHead)
                 .toList();
         if (expired.isEmpty() || expired.get(expired.size() - 1).equals(swept)) {
             return;

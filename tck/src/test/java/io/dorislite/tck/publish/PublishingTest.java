@@ -155,6 +155,35 @@ class PublishingTest {
     }
 
     @Test
+    void aReplicaFollowsCatalogsAndJobs() throws Exception {
+        List<String> listings = List.of("SHOW CATALOGS", "SELECT Name, Status FROM jobs('type' = 'insert')");
+        try (Connection db = publisher("db")) {
+            run(db, CREATE, "ADMIN PUBLISH");
+            try (Connection replica = replica("")) {
+                for (String change : List.of(
+                        "CREATE CATALOG c PROPERTIES ('type' = 'jdbc', 'jdbc_url' = 'jdbc:none:', 'test_connection' = 'false')",
+                        "CREATE JOB j ON SCHEDULE AT '2200-01-01' DO INSERT INTO t VALUES (1, 'a')",
+                        "CREATE TABLE other (n INT)",
+                        "DROP CATALOG c",
+                        "DROP JOB WHERE jobName = 'j'")) {
+                    run(db, change, "ADMIN PUBLISH");
+                    run(replica, "SYNC");
+                    for (String listing : listings) {
+                        assertThat(lines(replica, listing)).as(change).isEqualTo(lines(db, listing));
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
+    void aFileThatIsNamedLikeTheHeadIsNotReplaced() throws Exception {
+        Path other = Files.writeString(Files.createDirectory(published).resolve("head"), "someone's notes");
+        assertThatThrownBy(() -> publisher("db")).hasMessageContaining("not that of a publication");
+        assertThat(other).hasContent("someone's notes");
+    }
+
+    @Test
     void aServedReplicaEnforcesTheGrantsAndShowsItsLag() throws Exception {
         try (Connection db = publisher("db;clock=2025-01-01T00:00:00Z")) {
             run(db, CREATE, "INSERT INTO t VALUES (1, 'a'), (2, 'b')", "CREATE USER ada IDENTIFIED BY 'secret'");
@@ -340,7 +369,9 @@ class PublishingTest {
         assertThatThrownBy(() -> replica("")).hasMessageContaining("No database has been published");
         assertThatThrownBy(() -> replica(";publish=" + folder)).hasMessageContaining("A replica cannot publish");
         assertThatThrownBy(() -> replica(";share=true")).hasMessageContaining("need a directory");
-        assertThatThrownBy(() -> open("db;publish=")).hasMessageContaining("need a folder");
+        for (String location : List.of("", "s3://", "s3:///folder")) {
+            assertThatThrownBy(() -> open("db;publish=" + location)).hasMessageContaining("need a folder");
+        }
         assertThatThrownBy(() -> open("db;publish=" + folder + "/db/inside")).hasMessageContaining("inside");
         assertThatThrownBy(() -> open("db;publish_retention_seconds=5")).hasMessageContaining("needs the option");
         assertThatThrownBy(() -> publisher("db;publish_retention_seconds=0")).hasMessageContaining("from 1 to");
