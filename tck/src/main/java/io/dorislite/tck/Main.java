@@ -5,6 +5,7 @@ import io.dorislite.tck.cases.CasesCommand;
 import io.dorislite.tck.compare.CampaignCommand;
 import io.dorislite.tck.corpus.Corpus;
 import io.dorislite.tck.disk.FormatFixture;
+import io.dorislite.tck.disk.PublishedFixture;
 import io.dorislite.tck.disk.Sweep;
 import io.dorislite.tck.fault.FaultsCommand;
 import io.dorislite.tck.fuzz.FuzzCommand;
@@ -23,7 +24,7 @@ public final class Main {
               kernels [JMH OPTIONS]
               faults [NAME...]
               disk
-              fixture | cold-fixture ZIP_FILE
+              fixture | cold-fixture | published-fixture ZIP_FILE
               fuzz [TARGET...]
               spark [CHECK...]
               benchmark WORKLOAD [DATA_FOLDER]""";
@@ -55,6 +56,7 @@ public final class Main {
             case "disk" -> Sweep.command(rest);
             case "fixture" -> FormatFixture.command(rest);
             case "cold-fixture" -> ColdFixture.command(rest);
+            case "published-fixture" -> PublishedFixture.command(rest);
             case "spark" -> SparkCommand.run(rest);
             case "fuzz" -> FuzzCommand.run(rest);
             case "kernels" -> {

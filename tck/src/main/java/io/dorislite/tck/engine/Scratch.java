@@ -40,6 +40,15 @@ public record Scratch(Path path) implements AutoCloseable {
         }
     }
 
+    /** Copies a folder with all that it holds, also from one file system to another. */
+    public static void copy(Path from, Path to) throws IOException {
+        try (Stream<Path> files = Files.walk(from)) {
+            for (Path file : files.toList()) {
+                Files.copy(file, to.resolve(from.relativize(file).toString()));
+            }
+        }
+    }
+
     @Override
     public void close() {
         delete(path);

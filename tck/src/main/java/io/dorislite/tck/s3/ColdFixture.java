@@ -13,7 +13,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Writes the format fixture of a database with cold rowsets: its directory, with a full cache, and the objects of its resource. */
 public final class ColdFixture {
@@ -41,7 +40,7 @@ public final class ColdFixture {
                     Sql.execute(connection, sql);
                 }
             }
-            copy(scratch.path(), zip.getPath(DATABASE));
+            Scratch.copy(scratch.path(), zip.getPath(DATABASE));
             for (String object : store.objects()) {
                 Path entry = zip.getPath(OBJECTS, object);
                 Files.createDirectories(entry.resolveSibling("."));
@@ -49,14 +48,5 @@ public final class ColdFixture {
             }
         }
         return true;
-    }
-
-    /** Copies a folder with all that it holds, also from one file system to another. */
-    static void copy(Path from, Path to) throws IOException {
-        try (Stream<Path> files = Files.walk(from)) {
-            for (Path file : files.toList()) {
-                Files.copy(file, to.resolve(from.relativize(file).toString()));
-            }
-        }
     }
 }

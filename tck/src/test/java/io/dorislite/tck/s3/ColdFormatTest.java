@@ -136,7 +136,7 @@ class ColdFormatTest {
     private void unpack(Path zip, Map<String, String> resource) throws IOException {
         try (FileSystem files = FileSystems.newFileSystem(zip)) {
             for (String name : List.of(ColdFixture.DATABASE, ColdFixture.OBJECTS)) {
-                ColdFixture.copy(files.getPath(name), folder.resolve(name));
+                Scratch.copy(files.getPath(name), folder.resolve(name));
             }
         }
         try (Database database = Database.open(

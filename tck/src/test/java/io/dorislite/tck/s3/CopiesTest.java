@@ -1,6 +1,6 @@
 package io.dorislite.tck.s3;
 
-import static io.dorislite.tck.s3.ColdFixture.copy;
+import static io.dorislite.tck.engine.Scratch.copy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
