@@ -17,10 +17,14 @@ import java.util.TreeMap;
 record Holder(Map<String, String> options) implements Serializable {
     private static final Duration LEASE_TIMEOUT = Duration.ofMinutes(5);
 
-    /** Returns a holder with these options, beside or instead of its own. */
+    /** Returns a holder with these options, beside or instead of its own. Another URL would be sent this one's password. */
     Holder with(Map<String, String> more) {
         Map<String, String> all = new TreeMap<>(options);
         more.forEach((name, value) -> all.put(name.toLowerCase(Locale.ROOT), value));
+        if (options.containsKey("url") && !options.get("url").equals(all.get("url"))) {
+            throw ErrorCode.INVALID_ARGUMENT.exception(
+                    "A read or write cannot change its catalog's url; define another catalog");
+        }
         return new Holder(all);
     }
 

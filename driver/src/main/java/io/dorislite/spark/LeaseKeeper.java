@@ -16,6 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +27,8 @@ final class LeaseKeeper implements AutoCloseable {
     private static final System.Logger LOG = System.getLogger(LeaseKeeper.class.getName());
     private static final int RENEWALS_PER_TIMEOUT = 5;
 
-    /** A lease that is kept while something refers to this. */
-    record Held(String token) {}
+    /** A lease that is kept while something refers to this. One that was taken later has a greater {@code number}. */
+    record Held(String token, long number) {}
 
     private record OfQuery(@Nullable String execution, WeakReference<Held> lease) {}
 
@@ -36,6 +37,8 @@ final class LeaseKeeper implements AutoCloseable {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Daemons.named("leases"));
     private final Map<String, WeakReference<Held>> held = new ConcurrentHashMap<>();
     private final Map<Object, OfQuery> byQuery = new WeakHashMap<>();
+    private final Map<Object, OfQuery> oldestByQuery = new WeakHashMap<>();
+    private final AtomicLong taken = new AtomicLong();
     private final Map<String, Held> byName = new HashMap<>();
     private WeakReference<@Nullable Held> latest = new WeakReference<>(null);
 
@@ -63,13 +66,25 @@ final class LeaseKeeper implements AutoCloseable {
     }
 
     /**
-     * Returns the one lease for all the scans of a query.
+     * Returns the lease for a scan. All the scans of a query share one, unless they name a snapshot.
      *
+     * @param snapshot names the lease that was taken on this name's first use, and is kept until the application ends
      * @param query an object that lives as long as the query, and is compared by identity
      * @param execution tells apart the plans that are made of the same query
      */
-    synchronized Held ofQuery(LeaseClient leases, Object query, @Nullable String execution) {
-        Held lease = find(query, execution);
+    synchronized Held ofScan(LeaseClient leases, @Nullable String snapshot, Object query, @Nullable String execution) {
+        Held lease = snapshot == null
+                ? ofQuery(leases, query, execution)
+                : byName.computeIfAbsent(snapshot, absent -> ofNewest(leases));
+        Held oldest = oldestOf(query, execution);
+        if (oldest == null || lease.number < oldest.number) {
+            oldestByQuery.put(query, new OfQuery(execution, new WeakReference<>(lease)));
+        }
+        return lease;
+    }
+
+    private Held ofQuery(LeaseClient leases, Object query, @Nullable String execution) {
+        Held lease = leaseIn(byQuery.get(query), execution);
         if (lease == null) {
             lease = ofNewest(leases);
             byQuery.put(query, new OfQuery(execution, new WeakReference<>(lease)));
@@ -77,15 +92,13 @@ final class LeaseKeeper implements AutoCloseable {
         return lease;
     }
 
-    /** Returns the lease that {@link #ofQuery} has given for a query, if it has been asked. */
-    synchronized @Nullable Held find(Object query, @Nullable String execution) {
-        OfQuery known = byQuery.get(query);
-        return known != null && Objects.equals(known.execution, execution) ? known.lease.get() : null;
+    /** Returns the oldest lease that {@link #ofScan} has given for a query, if it has been asked. */
+    synchronized @Nullable Held oldestOf(Object query, @Nullable String execution) {
+        return leaseIn(oldestByQuery.get(query), execution);
     }
 
-    /** Returns the lease that was taken when this name was first used. It is kept until the application ends. */
-    synchronized Held named(LeaseClient leases, String name) {
-        return byName.computeIfAbsent(name, absent -> ofNewest(leases));
+    private static @Nullable Held leaseIn(@Nullable OfQuery known, @Nullable String execution) {
+        return known != null && Objects.equals(known.execution, execution) ? known.lease.get() : null;
     }
 
     private Held ofNewest(LeaseClient leases) {
@@ -97,7 +110,7 @@ final class LeaseKeeper implements AutoCloseable {
     }
 
     Held keep(String token) {
-        Held lease = new Held(token);
+        Held lease = new Held(token, taken.incrementAndGet());
         held.put(token, new WeakReference<>(lease));
         return lease;
     }

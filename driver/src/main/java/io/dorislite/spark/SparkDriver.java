@@ -83,15 +83,12 @@ final class SparkDriver {
 
     /** Returns the lease for a scan that Spark is planning. */
     static LeaseKeeper.Held leaseForScan(Holder holder, LeaseClient leases) {
-        String name = holder.options().get("snapshot");
-        return name != null
-                ? keeper(holder).named(leases, name)
-                : keeper(holder).ofQuery(leases, query(), execution());
+        return keeper(holder).ofScan(leases, holder.options().get("snapshot"), query(), execution());
     }
 
-    /** Returns the lease of the query that Spark is planning, or null if that has no scan of the database. */
+    /** Returns the oldest lease of the query that Spark is planning, or null if that has no scan of the database. */
     static LeaseKeeper.@Nullable Held leaseOfScans(Holder holder) {
-        return keeper(holder).find(query(), execution());
+        return keeper(holder).oldestOf(query(), execution());
     }
 
     /** Spark's API does not say which scans belong to one query, but its optimizer builds them all under one tracker. */

@@ -11,6 +11,8 @@ import io.dorislite.lease.LeaseClient.Replaces;
 import io.dorislite.vector.Batch;
 import io.dorislite.vector.BatchStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -27,10 +29,14 @@ class StagedLoadsTest extends LeaseFixture {
 
     /** Runs one task, which writes the result of a query to the table's columns of the same names. */
     private List<Long> task(LeaseClient.Load load, String query) {
+        return task(admin, load, query);
+    }
+
+    private List<Long> task(Client writer, LeaseClient.Load load, String query) {
         Result.Rows source = (Result.Rows) admin.execute(query);
         try (BatchStream rows = source.stream();
                 SegmentLoader loader = SegmentLoader.open(
-                        admin.leases,
+                        writer.leases,
                         load,
                         source.columns().stream().map(ResultColumn::name).toList(),
                         new SegmentLoader.Resources(folder, MEMORY, ZoneOffset.UTC, new Cancellation()))) {
@@ -161,6 +167,89 @@ class StagedLoadsTest extends LeaseFixture {
         }
         load(new LeaseClient.Commit(Replaces.PARTITIONS, "", null, read), rows(1, 2, "1 AS k"));
         assertThat(admin.query("SELECT k FROM t ORDER BY k")).containsExactly("1", "1", "2", "2", "3");
+    }
+
+    @Test
+    void aLoadDoesNotBringBackRowsThatWereDeletedAfterItRead() {
+        admin.run("CREATE TABLE t (k INT)", "INSERT INTO t VALUES (1), (2)");
+        String read = admin.leases.leaseSnapshot(null, TIMEOUT);
+        admin.run("DELETE FROM t WHERE k = 2");
+        assertThatThrownBy(() ->
+                        load(new LeaseClient.Commit(Replaces.MATCHING_ROWS, "k = 2", null, read), "SELECT 2 AS k"))
+                .hasMessageContaining("since the job read the database");
+    }
+
+    @Test
+    void segmentsThatDoNotFitTheTableAreRefused() throws IOException {
+        admin.run(
+                "CREATE TABLE t (p INT NOT NULL, k INT, v TINYINT NOT NULL) UNIQUE KEY (p, k) AUTO PARTITION BY LIST (p) ()");
+        Client bob = user("bob", "LOAD_PRIV ON main.t");
+        LeaseClient.Load load = bob.leases.beginLoad("main", "t", TIMEOUT);
+        // Each case has the columns of another table, the rows that are written for it, and the error.
+        for (List<String> other : List.of(
+                List.of("v TINYINT", "n AS p, 1 AS k, 1 AS v", "several partitions"),
+                List.of("v TINYINT", "1 AS p, -n AS k, 1 AS v", "out of key order"),
+                List.of("v TINYINT", "1 AS p, 1 AS k, 1 AS v", "out of key order"),
+                List.of("v TINYINT", "1 AS p, n AS k, nullif(n, 2) AS v", "NOT NULL column `v`"),
+                List.of("v STRING", "1 AS p, n AS k, 'a' AS v", "no TINYINT"),
+                List.of("v TINYINT, w INT, x INT, y INT", "1 AS p, n AS k, 1 AS v, n AS y", "table's columns"))) {
+            admin.run("CREATE TABLE u (p INT, k INT, " + other.get(0) + ") DUPLICATE KEY (p)");
+            byte[] definition = admin.leases.beginLoad("main", "u", TIMEOUT).table();
+            assertThatThrownBy(
+                            () -> task(bob, new LeaseClient.Load(load.lease(), definition), rows(1, 3, other.get(1))),
+                            "%s",
+                            other)
+                    .hasMessageContaining(other.get(2));
+            admin.run("DROP TABLE u");
+        }
+        List<Long> good = task(bob, load, rows(1, 3000, "n % 2 AS p, n AS k, 1 AS v"));
+        assertThat(bob.leases.commit(load.lease(), good, APPEND)).isEqualTo(3000);
+        assertThat(segmentFiles()).isEqualTo(2);
+        assertSound();
+    }
+
+    @Test
+    void theCheckOfSegmentsPassesEveryKindOfColumn() {
+        admin.run(
+                "CREATE TABLE t (d DATE NOT NULL, w LARGEINT NOT NULL, s STRING NOT NULL, v VARIANT NOT NULL, j JSON,"
+                        + " a ARRAY<INT> NOT NULL, b BITMAP NOT NULL, f FLOAT NOT NULL DEFAULT 1, e INT) DUPLICATE KEY (d)"
+                        + " AUTO PARTITION BY RANGE (date_trunc(d, 'year')) ()",
+                "ALTER TABLE t ADD COLUMN z INT NOT NULL DEFAULT 3");
+        Client bob = user("bob", "LOAD_PRIV ON main.t");
+        LeaseClient.Load load = bob.leases.beginLoad("main", "t", TIMEOUT);
+        List<Long> segments = task(
+                bob,
+                load,
+                rows(
+                        1,
+                        3000,
+                        "DATE '2025-01-01' + INTERVAL n % 500 DAY AS d, n AS w, md5(n) AS s,"
+                                + " concat('{\"a\":', n, '}') AS v, '[1]' AS j, array(n) AS a, to_bitmap(n) AS b"));
+        assertThat(bob.leases.commit(load.lease(), segments, APPEND)).isEqualTo(3000);
+    }
+
+    @Test
+    void reopeningAfterACrashDeletesStagedSegments() throws IOException, SQLException {
+        admin.run("CREATE TABLE t (k INT)");
+        LeaseClient.Load load = begin();
+        task(load, rows(1, 3, "n AS k"));
+        Path crashed = Files.createDirectory(folder.resolve("crashed"));
+        try (Stream<Path> files = Files.list(directory)) {
+            for (Path file :
+                    files.filter(file -> file.toString().endsWith(".seg")).toList()) {
+                Files.copy(file, crashed.resolve(file.getFileName()));
+            }
+        }
+        stop();
+        try (Stream<Path> files = Files.list(crashed)) {
+            for (Path file : files.toList()) {
+                Files.move(file, directory.resolve(file.getFileName()));
+            }
+        }
+        assertThat(segmentFiles()).isOne();
+        start();
+        assertThat(segmentFiles()).isZero();
+        assertThat(admin.query("SELECT * FROM t")).isEmpty();
     }
 
     @Test

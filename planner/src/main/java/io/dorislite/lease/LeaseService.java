@@ -73,7 +73,7 @@ public final class LeaseService {
             case START_SEGMENT ->
                 withLease(lease -> out.varuint(loads.allowed(lease).start()));
             case APPEND -> withLease(lease -> loads.allowed(lease).append(in.varuint(), in.bytes()));
-            case FINISH_SEGMENT -> withLease(lease -> loads.allowed(lease).finish(in.varuint()));
+            case FINISH_SEGMENT -> withLease(lease -> loads.finishSegment(lease, in.varuint()));
             case COMMIT -> commit();
         }
         return out.toArray();

@@ -1,7 +1,5 @@
 package io.dorislite.lease;
 
-import static java.util.Objects.requireNonNull;
-
 import io.dorislite.catalog.Catalog;
 import io.dorislite.catalog.Grant;
 import io.dorislite.catalog.HiddenDatabases;
@@ -57,7 +55,7 @@ final class Loads {
         return context.writableTable(context.database().catalog(), new TableName(database, name, Position.NONE));
     }
 
-    /** The holder does not look at the rows, so it could not check them against a row policy. */
+    /** The holder does not check a segment's rows, or those that they replace, against row policies. */
     private void authorize(Grant.Target table) {
         startWriting.run();
         context.rights().require(Privilege.LOAD, table);
@@ -72,6 +70,11 @@ final class Loads {
     StagedLoad allowed(Lease lease) {
         authorize(Grant.Target.of(lease.load().table()));
         return lease.load();
+    }
+
+    /** Only an administrator is trusted, since a bad segment would fail other users' queries and the upkeep of views. */
+    void finishSegment(Lease lease, long segmentId) {
+        allowed(lease).finish(segmentId, context.rights().isAdministrator(), context.cancellation());
     }
 
     /** Encodes what a worker needs to write the table's segments: its base index and its partitions. */
@@ -109,12 +112,13 @@ final class Loads {
         } else if (how.replaces() == LeaseClient.Replaces.MATCHING_ROWS) {
             delete(before, how.condition(), writeSet);
         }
-        if (read != null) {
+        long rows = load.addTo(writeSet, segments);
+        if (read != null && how.replaces() != LeaseClient.Replaces.NOTHING) {
             read.findTable(before.id())
                     .ifPresent(seen ->
                             requireUnchanged(seen, before, writeSet.catalog().table(before.id())));
         }
-        return load.addTo(writeSet, segments);
+        return rows;
     }
 
     private void delete(Table table, String condition, WriteSet writeSet) {
@@ -127,13 +131,17 @@ final class Loads {
                 .delete(writeSet);
     }
 
-    /** Throws if rows were removed from a partition that is not as the job saw it, since another's write would be lost. */
-    private static void requireUnchanged(Table seen, Table before, Table emptied) {
-        for (PartitionList.Change change : emptied.partitions().changedSince(before.partitions())) {
-            Partition current = requireNonNull(change.before());
-            long seenVersion =
-                    seen.findPartition(current.id()).map(Partition::version).orElse(1L);
-            if (current.version() != seenVersion) {
+    /**
+     * Throws if the load changes a partition that is not as the job saw it, since another's write would be undone. Adding
+     * rows counts too, as they may be those that the other has deleted.
+     */
+    private static void requireUnchanged(Table seen, Table before, Table after) {
+        for (PartitionList.Change change : after.partitions().changedSince(before.partitions())) {
+            Partition current = change.before();
+            long seenVersion = seen.findPartition(change.after().id())
+                    .map(Partition::version)
+                    .orElse(1L);
+            if (current != null && current.version() != seenVersion) {
                 throw ErrorCode.WRITE_CONFLICT.exception("Write conflict in table `" + before.name()
                         + "`: since the job read the database, another transaction has written to partition `"
                         + current.name() + "`, in which it replaces rows; nothing was loaded, and it may be run again");

@@ -7,6 +7,7 @@ import io.dorislite.catalog.PartitionExtent;
 import io.dorislite.catalog.Partitioning;
 import io.dorislite.catalog.Rowset;
 import io.dorislite.catalog.Table;
+import io.dorislite.error.Cancellation;
 import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
 import io.dorislite.log.NewSegments;
@@ -16,6 +17,7 @@ import io.dorislite.segment.ColumnReader;
 import io.dorislite.segment.Segment;
 import io.dorislite.segment.SegmentCopy;
 import io.dorislite.table.write.PartitionRouter;
+import io.dorislite.table.write.SegmentCheck;
 import io.dorislite.table.write.SortingWriter;
 import io.dorislite.vector.Batch;
 import io.dorislite.vector.Vector;
@@ -74,11 +76,17 @@ public final class StagedLoad implements AutoCloseable {
         find(arriving, segmentId).append(chunk);
     }
 
-    public void finish(long segmentId) {
+    /**
+     * Ends a segment, and throws if it does not fit the table.
+     *
+     * @param isTrusted whether to take its rows on trust, instead of reading them all
+     */
+    public void finish(long segmentId, boolean isTrusted, Cancellation cancellation) {
         Segment segment = find(arriving, segmentId).finish();
         arriving.remove(segmentId);
-        if (!table.base().keys().stream().allMatch(key -> segment.has(key.id()))) {
-            throw segment.damage("segment " + segmentId + " lacks a key column");
+        SegmentCheck.ofColumns(table.base(), segment);
+        if (!isTrusted) {
+            SegmentCheck.ofRows(table, segment, cancellation);
         }
         staged.put(segmentId, new Staged(segment, partitionOf(segment)));
     }
