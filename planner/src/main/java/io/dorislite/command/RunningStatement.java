@@ -3,6 +3,7 @@ package io.dorislite.command;
 import io.dorislite.bind.BindContext;
 import io.dorislite.error.DatabaseException;
 import io.dorislite.error.ErrorCode;
+import io.dorislite.error.FullHeap;
 import io.dorislite.exec.Progress;
 import io.dorislite.file.io.Upload;
 import io.dorislite.memory.MemoryAccount;
@@ -11,11 +12,13 @@ import io.dorislite.sql.ast.Relation;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A statement's text, progress and resolved table functions, from its start until its result is closed. Thread-safe. */
 public final class RunningStatement {
     private static final int MAX_SHOWN_CHARS = 1000;
+    private static final Consumer<RunningStatement> LOG = statement -> statement.session.log(statement.entry());
 
     private final SessionInfo session;
     private final String sql;
@@ -103,9 +106,10 @@ public final class RunningStatement {
         return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - sinceNanos);
     }
 
+    /** This follows a write's commit, so a heap too full for the log's entry must not make the statement fail. */
     public void end() {
         if (running) {
-            session.log(entry());
+            FullHeap.attempt(LOG, this, "A statement could not be logged");
         }
         sinceNanos = System.nanoTime();
         running = false;
