@@ -14,6 +14,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.DriverManager;
@@ -174,6 +175,18 @@ class ServerTest {
         assertThat(outside).hasContent("n\n1\n");
         assertThat(directory.resolve("new.csv")).doesNotExist();
         assertState("22023", () -> settings().files(directory).start());
+    }
+
+    @Test
+    void refusesANegativeVersionOfHttp() throws Exception {
+        server = settings().start();
+        int port =
+                URI.create(server.url().substring("jdbc:doris-lite:".length())).getPort();
+        try (Socket socket = new Socket("127.0.0.1", port)) {
+            socket.getOutputStream().write("POST / HTTP/1.-1\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
+            assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.US_ASCII))
+                    .startsWith("HTTP/1.1 400");
+        }
     }
 
     @Test

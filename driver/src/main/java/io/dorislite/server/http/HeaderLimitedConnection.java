@@ -7,6 +7,7 @@ import java.net.Socket;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.MessageConstraintException;
+import org.apache.hc.core5.http.ProtocolException;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpServerConnection;
 import org.apache.hc.core5.http.impl.io.SocketHolder;
@@ -37,6 +38,9 @@ final class HeaderLimitedConnection extends DefaultBHttpServerConnection {
         bytesLeft = MAX_HEADER_BYTES;
         try {
             return super.receiveRequestHeader();
+        } catch (IllegalArgumentException e) {
+            // httpcore5 throws this for a negative number in the protocol's version.
+            throw new ProtocolException("The request line is not valid", e);
         } finally {
             bytesLeft = Long.MAX_VALUE;
         }
