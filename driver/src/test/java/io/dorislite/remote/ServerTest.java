@@ -182,7 +182,7 @@ class ServerTest {
         server = settings().start();
         int port =
                 URI.create(server.url().substring("jdbc:doris-lite:".length())).getPort();
-        try (Socket socket = new Socket("127.0.0.1", port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.getOutputStream().write("POST / HTTP/1.-1\r\n\r\n".getBytes(StandardCharsets.US_ASCII));
             assertThat(new String(socket.getInputStream().readAllBytes(), StandardCharsets.US_ASCII))
                     .startsWith("HTTP/1.1 400");

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A statement's text, progress and resolved table functions, from its start until its result is closed. Thread-safe. */
 public final class RunningStatement {
     private static final int MAX_SHOWN_CHARS = 1000;
-    private static final Consumer<RunningStatement> LOG = statement -> statement.session.log(statement.entry());
+    private static final Consumer<RunningStatement> LOG = RunningStatement::log;
 
     private final SessionInfo session;
     private final String sql;
@@ -104,6 +104,10 @@ public final class RunningStatement {
     /** Returns the seconds since the statement began or, once it has ended, since it ended. */
     long seconds() {
         return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - sinceNanos);
+    }
+
+    private void log() {
+        session.log(entry());
     }
 
     /** This follows a write's commit, so a heap too full for the log's entry must not make the statement fail. */
