@@ -138,7 +138,7 @@ class DorisLiteStatement extends AvaticaStatement {
             for (String warning : SqlErrors.call(owner.database()::takeWarnings)) {
                 warnings = SqlErrors.warn(warnings, warning);
             }
-        } catch (SQLException | OutOfMemoryError e) {
+        } catch (OutOfMemoryError e) {
             // The statement may have committed, so losing its warnings is better than failing it.
         }
     }
