@@ -1,5 +1,7 @@
 package io.dorislite.function.time;
 
+import java.lang.ref.SoftReference;
+import java.util.Objects;
 import io.dorislite.type.Dates;
 
 /**
@@ -18,8 +20,12 @@ final class DayTable implements DateParts.Loop {
         }
     }
 
+    private static final Results NONE = new Results(0, new long[0]);
+
     private final DateParts.Loop function;
-    private volatile Results known = new Results(0, new long[0]);
+
+    /** The reference is soft because cached plans keep their functions, outside the memory budget. */
+    private volatile SoftReference<Results> known = new SoftReference<>(NONE);
 
     DayTable(DateParts.Loop function) {
         this.function = function;
@@ -33,7 +39,7 @@ final class DayTable implements DateParts.Loop {
             first = Math.min(first, (int) days[row]);
             last = Math.max(last, (int) days[row]);
         }
-        Results table = known;
+        Results table = Objects.requireNonNullElse(known.get(), NONE);
         if (rows >= STEP && (first < table.firstDay || last > table.lastDay())) {
             table = widened(table, first, last);
         }
@@ -62,7 +68,7 @@ final class DayTable implements DateParts.Loop {
         }
         function.run(values, values, values.length);
         Results wider = new Results((int) from, values);
-        known = wider;
+        known = new SoftReference<>(wider);
         return wider;
     }
 }
