@@ -1,8 +1,8 @@
 package io.dorislite.function.time;
 
+import io.dorislite.type.Dates;
 import java.lang.ref.SoftReference;
 import java.util.Objects;
-import io.dorislite.type.Dates;
 
 /**
  * Computes a function of days once for each day, and lets rows look their results up. The table grows to cover the days that large
